@@ -1,0 +1,2 @@
+gpudeps_layer(common USES Threads::Threads
+  PACKAGES jansson libarchive libcrypto libcurl liblz4 libzstd yaml-0.1 zlib)

@@ -1,0 +1,132 @@
+#include "common/crypto/signature.h"
+
+#include "common/crypto/digest.h"
+#include "common/file.h"
+#include "common/random.h"
+
+#include <openssl/evp.h>
+#include <openssl/pem.h>
+
+enum { KEY_SIZE = 32, KEY_ID_SIZE = 8, KEY_HEADER_SIZE = 2 + KEY_ID_SIZE, SIGNATURE_SIZE = 64 };
+
+static void release_key(EVP_PKEY **key) {
+    EVP_PKEY_free(*key);
+}
+static void release_context(EVP_MD_CTX **context) {
+    EVP_MD_CTX_free(*context);
+}
+static void release_stream(BIO **stream) {
+    BIO_free(*stream);
+}
+
+static EVP_PKEY *private_key_of(const SigningKey *key) {
+    return EVP_PKEY_new_raw_private_key(EVP_PKEY_ED25519, NULL, key->seed, KEY_SIZE);
+}
+
+static void derive_public_key(SigningKey *key) {
+    AUTO(release_key) EVP_PKEY *private_key = private_key_of(key);
+    uint8_t encoded[KEY_HEADER_SIZE + KEY_SIZE] = "Ed";
+    if (EVP_PKEY_get_raw_public_key(private_key, encoded + KEY_HEADER_SIZE, &(size_t){KEY_SIZE}) != 1)
+        abort();
+    /* The id follows from the key, so servers that share signing.key agree on it. */
+    Digest id = digest_of((Bytes){encoded + KEY_HEADER_SIZE, KEY_SIZE});
+    memcpy(encoded + 2, id.bytes, KEY_ID_SIZE);
+    AUTO_BUFFER text = {0};
+    base64_encode((Bytes){encoded, sizeof encoded}, &text);
+    TEXT_SET(key->public_key.text, text.data);
+}
+
+void signing_key_generate(SigningKey *out) {
+    random_fill(out->seed, KEY_SIZE);
+    derive_public_key(out);
+}
+
+bool signing_key_load(const char *path, SigningKey *out, Error *error) {
+    AUTO_BUFFER pem = {0};
+    if (!file_read_secret(path, &pem, error))
+        return false;
+    AUTO(release_stream) BIO *stream = BIO_new_mem_buf(pem.data, (int)pem.size);
+    AUTO(release_key) EVP_PKEY *key = PEM_read_bio_PrivateKey(stream, NULL, NULL, (char[]){""});
+    if (!key || EVP_PKEY_id(key) != EVP_PKEY_ED25519 ||
+        EVP_PKEY_get_raw_private_key(key, out->seed, &(size_t){KEY_SIZE}) != 1)
+        return FAIL(error, ERROR_INVALID,
+                    "%s is not an Ed25519 private key in PEM form; restore it from a backup", path);
+    derive_public_key(out);
+    return true;
+}
+
+bool signing_key_save(const char *path, const SigningKey *key, Error *error) {
+    AUTO(release_key) EVP_PKEY *private_key = private_key_of(key);
+    AUTO(release_stream) BIO *stream = BIO_new(BIO_s_secmem());
+    char *pem = NULL;
+    if (PEM_write_bio_PrivateKey(stream, private_key, NULL, NULL, 0, NULL, NULL) != 1)
+        return FAIL(error, ERROR_FAILED, "cannot encode the signing key");
+    size_t size = (size_t)BIO_get_mem_data(stream, &pem);
+    return file_replace_durably(path, (Bytes){(const uint8_t *)pem, size}, 0600, error);
+}
+
+bool public_key_save(const char *path, const PublicKey *key, Error *error) {
+    return file_replace_durably(
+        path, bytes_of(label("untrusted comment: gpudeps public key\n%s\n", key->text).text), 0644, error);
+}
+
+static bool decode_public_key(const char *text, Buffer *out) {
+    return base64_decode(text, out) && out->size == KEY_HEADER_SIZE + KEY_SIZE &&
+           text_starts(out->data, "Ed");
+}
+
+bool public_key_is_valid(const char *text) {
+    AUTO_BUFFER decoded = {0};
+    return decode_public_key(text, &decoded);
+}
+
+static void sign(const SigningKey *key, Bytes message, Buffer *out) {
+    AUTO(release_key) EVP_PKEY *private_key = private_key_of(key);
+    AUTO(release_context) EVP_MD_CTX *context = EVP_MD_CTX_new();
+    uint8_t signature[SIGNATURE_SIZE];
+    if (EVP_DigestSignInit(context, NULL, NULL, NULL, private_key) != 1 ||
+        EVP_DigestSign(context, signature, &(size_t){SIGNATURE_SIZE}, message.data, message.size) != 1)
+        abort();
+    buffer_append(out, signature, sizeof signature);
+}
+
+Label signature_make(const SigningKey *key, Bytes message) {
+    AUTO_BUFFER signature = {0};
+    AUTO_BUFFER text = {0};
+    sign(key, message, &signature);
+    base64_encode(buffer_bytes(&signature), &text);
+    return label("%s", text.data);
+}
+
+bool signature_verify(const char *public_key, Bytes message, const char *signature) {
+    AUTO_BUFFER encoded = {0};
+    AUTO_BUFFER decoded = {0};
+    if (!decode_public_key(public_key, &encoded) || !base64_decode(signature, &decoded))
+        return false;
+    Bytes raw = bytes_skip(buffer_bytes(&encoded), KEY_HEADER_SIZE);
+    Digest id = digest_of(raw);
+    if (memcmp(id.bytes, encoded.data + 2, KEY_ID_SIZE) != 0)
+        return false;
+    AUTO(release_key) EVP_PKEY *key = EVP_PKEY_new_raw_public_key(EVP_PKEY_ED25519, NULL, raw.data, raw.size);
+    AUTO(release_context) EVP_MD_CTX *context = EVP_MD_CTX_new();
+    return key && EVP_DigestVerifyInit(context, NULL, NULL, NULL, key) == 1 &&
+           EVP_DigestVerify(context, buffer_bytes(&decoded).data, decoded.size, message.data, message.size) ==
+               1;
+}
+
+void signature_make_minisign(const SigningKey *key, Bytes file, const char *trusted_comment, Buffer *out) {
+    uint8_t hash[64];
+    AUTO_BUFFER public_key = {0};
+    if (EVP_Digest(file.data, file.size, hash, NULL, EVP_blake2b512(), NULL) != 1 ||
+        !decode_public_key(key->public_key.text, &public_key))
+        abort();
+    AUTO_BUFFER first = {0};
+    buffer_add(&first, "ED");
+    buffer_append(&first, public_key.data + 2, KEY_ID_SIZE);
+    sign(key, (Bytes){hash, sizeof hash}, &first);
+    buffer_add(out, "untrusted comment: signature from gpudepsd\n");
+    base64_encode(buffer_bytes(&first), out);
+    buffer_add(&first, trusted_comment);
+    buffer_printf(out, "\ntrusted comment: %s\n%s\n", trusted_comment,
+                  signature_make(key, bytes_skip(buffer_bytes(&first), KEY_HEADER_SIZE)).text);
+}
