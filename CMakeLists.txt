@@ -1,0 +1,57 @@
+cmake_minimum_required(VERSION 3.18)
+project(gpudeps VERSION 1.0.0 LANGUAGES C DESCRIPTION "A cache of prebuilt GPU libraries")
+
+option(GPUDEPS_SERVER "Build gpudepsd, which needs libmicrohttpd and LMDB" ON)
+option(GPUDEPS_TESTS "Build the tests and the benchmark's helpers, which need Criterion" OFF)
+option(GPUDEPS_FUZZ "Build the libFuzzer targets, which need clang" OFF)
+option(GPUDEPS_WERROR "Treat warnings as errors" OFF)
+set(GPUDEPS_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_FLAGS_RELEASE "-O2")
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+add_compile_definitions(_GNU_SOURCE GPUDEPS_VERSION="${PROJECT_VERSION}")
+# Label and Path cut long text on purpose, so truncation is no warning.
+add_compile_options(-std=c17 -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wno-format-nonliteral
+  -Wstrict-prototypes -Wwrite-strings -Wvla -fstack-protector-strong
+  $<$<C_COMPILER_ID:GNU>:-Wno-format-truncation> $<$<BOOL:${GPUDEPS_WERROR}>:-Werror>)
+add_link_options(LINKER:--as-needed)
+if(GPUDEPS_SANITIZE)
+  add_compile_options(-g -fsanitize=${GPUDEPS_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${GPUDEPS_SANITIZE})
+endif()
+if(GPUDEPS_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+
+include(GNUInstallDirs)
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+
+# A static library of every source below the current folder, except main.c and those that match EXCLUDE.
+function(gpudeps_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "EXCLUDE" "USES;PACKAGES")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
+  list(REMOVE_ITEM sources main.c)
+  if(layer_EXCLUDE)
+    list(FILTER sources EXCLUDE REGEX ${layer_EXCLUDE})
+  endif()
+  add_library(${name} STATIC ${sources})
+  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_link_libraries(${name} PUBLIC ${layer_USES})
+  if(layer_PACKAGES)
+    pkg_check_modules(${name}_packages REQUIRED IMPORTED_TARGET GLOBAL ${layer_PACKAGES})
+    target_link_libraries(${name} PUBLIC PkgConfig::${name}_packages)
+  endif()
+endfunction()
+
+add_subdirectory(common)
+add_subdirectory(index)
+if(GPUDEPS_FUZZ)
+  add_subdirectory(tests/fuzz)
+endif()

@@ -1,0 +1,1 @@
+gpudeps_layer(index USES common PACKAGES libelf EXCLUDE ^catalog/)

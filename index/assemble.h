@@ -1,0 +1,30 @@
+/* From a tree and what its uploader says of it to a pack and an unsigned manifest. The server does this for
+ * every upload; a client does it for its own builds. */
+#pragma once
+
+#include "index/key/file_name.h"
+#include "index/pack/writer.h"
+
+#define SUBMISSION_PARAMETERS                                                                                \
+    "name version os cpu backend toolkit gpu option revision recipe depends archive_root file prefix "       \
+    "default_os toolchain builder_glibc check"
+
+/* The query of an upload, parsed. */
+typedef struct {
+    Key key;
+    FileName file; /* empty if the key is to name it */
+    const json_t *query;
+} Submission;
+
+typedef struct {
+    json_t *manifest;
+    Pack pack;
+} Assembly;
+
+#define AUTO_ASSEMBLY AUTO(assembly_release) Assembly
+
+/* The query wins over what `file_name` says. */
+bool submission_parse(const char *file_name, const json_t *query, Submission *out, Error *error);
+/* `out->pack.file` must be open. */
+bool assemble(Tree *tree, const Submission *submission, Assembly *out, Error *error);
+void assembly_release(Assembly *assembly);

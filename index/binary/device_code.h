@@ -1,0 +1,56 @@
+/* The GPU code inside one file: NVIDIA's fatbin containers and AMD's offload bundles. */
+#pragma once
+
+#include "index/key/gpu.h"
+
+enum { CODE_ENTRY_LIMIT = 250000, FATBIN_HEADER_SIZE = 16 };
+
+typedef enum { CONTAINER_FATBIN, CONTAINER_RELOCATABLE, CONTAINER_BUNDLE, CONTAINER_OPAQUE } ContainerKind;
+
+/* Offsets count from the start of the file. An entry that is neither machine code nor PTX has no forms. */
+typedef struct {
+    uint64_t offset, size;
+    Gpu target;
+} CodeEntry;
+
+typedef struct {
+    ContainerKind kind;
+    uint64_t offset, size;
+    size_t first_entry, entry_count;
+    bool is_stub; /* holds no kernel, like the one that nvcc adds when it links */
+} Container;
+
+typedef struct {
+    struct {
+        Container *items;
+        size_t count;
+    } containers;
+    struct {
+        CodeEntry *items;
+        size_t count;
+    } entries;
+} CodeLayout;
+
+/* The toolkits that could have built something. Unknown if `oldest` is. */
+typedef struct {
+    Version oldest, newest;
+} ToolkitRange;
+
+typedef struct {
+    CodeLayout layout;
+    ToolkitRange toolkit;
+    bool uses_zstd;
+    bool has_unknown; /* something was not understood, so the layout is not the whole story */
+} DeviceCode;
+
+void code_layout_release(CodeLayout *layout);
+/* These return false at CODE_ENTRY_LIMIT. An entry joins the last container. */
+bool code_layout_add_container(CodeLayout *layout, ContainerKind kind, uint64_t offset, uint64_t size);
+bool code_layout_add_entry(CodeLayout *layout, CodeEntry entry);
+GpuList container_targets(const CodeLayout *layout, const Container *container);
+/* The targets that the file as a whole can be trusted to serve. */
+GpuList code_layout_targets(const CodeLayout *layout, Backend vendor);
+/* Keeps of `targets` what `other` serves too, and the reverse. */
+void targets_intersect(GpuList *targets, const GpuList *other);
+/* Keeps the later range, or the narrower of two that start together. */
+void toolkit_range_merge(ToolkitRange *range, ToolkitRange other);

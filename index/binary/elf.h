@@ -1,0 +1,32 @@
+/* The parts of an ELF file that matter here. Results point into the file's bytes. */
+#pragma once
+
+#include "common/memory.h"
+
+typedef enum { ELF_OBJECT, ELF_SHARED, ELF_PROGRAM } ElfKind;
+
+typedef enum {
+    ELF_NEEDED, /* a library */
+    ELF_RUN_PATH,
+    ELF_VERSION_NEEDED, /* such as GLIBC_2.34 */
+    ELF_VERSION_DEFINED,
+    ELF_SYMBOL_DEFINED, /* global symbols only */
+    ELF_SYMBOL_UNDEFINED,
+} ElfName;
+
+typedef struct {
+    void (*on_name)(ElfName kind, const char *name, void *context);
+    void (*on_section)(const char *name, Bytes contents, void *context); /* may be NULL */
+    bool wants_symbols;
+    void *context;
+} ElfVisitor;
+
+typedef struct {
+    ElfKind kind;
+    const char *cpu; /* NULL for a GPU's own code object */
+    bool has_sections;
+} ElfHeader;
+
+bool elf_has_magic(Bytes file);
+/* False if the file is damaged or built for a CPU that is not known; the visitor may have been called. */
+bool elf_read(Bytes file, const ElfVisitor *visitor, ElfHeader *out);

@@ -1,0 +1,10 @@
+/* NVIDIA's .nv_fatbin and __nv_relfatbin sections. The format is not documented, so whatever is not
+ * recognised is reported as unknown. */
+#pragma once
+
+#include "index/binary/device_code.h"
+
+/* `offset` is where the section starts in its file. */
+void fatbin_read(Bytes section, uint64_t offset, ContainerKind kind, DeviceCode *code);
+/* The header of a container whose entries take `entry_bytes`. */
+void fatbin_write_header(uint64_t entry_bytes, Buffer *out);

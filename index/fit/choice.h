@@ -1,0 +1,28 @@
+/* Picks the best artifact for a request from those that it is shown. Server and client both use it. */
+#pragma once
+
+#include "index/fit/fit.h"
+
+enum { NEAR_MISS_LIMIT = 5 };
+
+typedef struct {
+    Profile profile;
+    Fit fit;
+} Candidate;
+
+typedef struct {
+    const Request *request;
+    bool explains; /* also keep the near misses */
+    bool found, has_alternative;
+    Candidate best;
+    Candidate alternative; /* would fit with another version or toolkit */
+    Candidate near[NEAR_MISS_LIMIT];
+    size_t near_count;
+} Choice;
+
+void choice_start(Choice *choice, const Request *request, bool explains);
+void choice_consider(Choice *choice, const Profile *artifact);
+/* The best fit, if any, and then the near misses, each with its verdict in words. */
+json_t *choice_candidates(const Choice *choice);
+/* Fails with ERROR_MISSING and the whole explanation. */
+bool choice_fail(const Choice *choice, Error *error);

@@ -1,0 +1,28 @@
+/* All that choosing needs to know of an artifact, as plain bytes that the catalog stores as they are. */
+#pragma once
+
+#include "index/key/key.h"
+
+typedef struct {
+    /* Two artifacts that agree on everything before `id` fit the same hosts. */
+    char name[NAME_SIZE], version[PACKAGE_VERSION_SIZE], os[OS_SIZE], cpu[CPU_SIZE];
+    Backend backend;
+    Version toolkit, glibc, glibcxx, cxxabi;
+    GpuList targets;
+    bool has_code, uses_zstd;
+    bool any_minor; /* embeds its CUDA runtime and has no static archive */
+    char tie[64];   /* what keeps it to its own OS, or "" */
+    Options options;
+
+    Id id;
+    char revision[REVISION_SIZE];
+    Hex recipe;
+    int64_t created;
+    uint64_t order; /* among uploads of the same second */
+} Profile;
+
+/* From what `gpudeps inspect` prints. All fields but `backend` are optional. */
+bool profile_from_facts(const json_t *facts, Profile *out, Error *error);
+bool profile_from_manifest(const json_t *manifest, Profile *out, Error *error);
+uint64_t profile_fit_hash(const Profile *profile);
+Label profile_describe(const Profile *profile);

@@ -1,0 +1,27 @@
+/* What a client asks for. It travels as the query of /v1/resolve. */
+#pragma once
+
+#include "index/fit/host.h"
+#include "index/key/key.h"
+
+typedef struct {
+    char name[NAME_SIZE], version[PACKAGE_VERSION_SIZE];
+    Host host;
+    Options options;  /* named by the user: an artifact must record them */
+    Options defaults; /* the recipe's: an artifact that records one must agree */
+    char revision[REVISION_SIZE];
+    Hex recipe;
+    bool same_os, exact;
+    bool cpu_fallback; /* the backend was not named, so a package with no GPU form may answer */
+} Request;
+
+#define REQUEST_PARAMETERS                                                                                   \
+    HOST_FIELDS " name version option default revision recipe same_os exact cpu_fallback"
+
+/* NAME or NAME@VERSION. */
+bool request_set_package(Request *request, const char *spec, Error *error);
+bool request_from_query(const json_t *query, Request *out, Error *error);
+json_t *request_to_query(const Request *request);
+/* Settles the backend once it is known whether the package has GPU and CPU forms. */
+bool request_settle_backend(Request *request, bool has_gpu_form, bool has_cpu_form, Error *error);
+Label request_describe(const Request *request);

@@ -1,0 +1,35 @@
+/* What an artifact was asked to be. */
+#pragma once
+
+#include "common/crypto/digest.h"
+#include "index/key/gpu.h"
+#include "index/key/options.h"
+
+enum { ID_LENGTH = 32, REVISION_SIZE = 80 };
+
+typedef struct {
+    char text[ID_LENGTH + 1];
+} Id;
+
+typedef struct {
+    char name[NAME_SIZE], version[PACKAGE_VERSION_SIZE], os[OS_SIZE];
+    char cpu[CPU_SIZE]; /* empty for an artifact with no binaries */
+    Backend backend;
+    Version toolkit;
+    GpuList gpus; /* only if they were named */
+    Options options;
+    char revision[REVISION_SIZE];
+    Hex recipe;
+    Options depends;
+} Key;
+
+/* Writes the key's fields into a manifest, or reads them from one. */
+void key_to_json(const Key *key, json_t *object);
+bool key_from_json(const json_t *object, Key *out, Error *error);
+/* Sets the fields that are present in an upload's query, and leaves the others. */
+bool key_apply_query(Key *key, const json_t *query, Error *error);
+void key_to_query(const Key *key, json_t *query);
+/* A hash of the key and of anything else that `salt` holds. */
+Id key_hash(const Key *key, const char *salt);
+/* "nccl 2.26.2 for CUDA 12.8 on ubuntu-22.04" */
+Label key_describe(const Key *key);

@@ -1,0 +1,25 @@
+/* A small sorted set of `name=value` pairs, held inline: build options, or dependencies' ids. */
+#pragma once
+
+#include "common/json.h"
+#include "common/text.h"
+
+/* One "name=value\n" line each. Zeroed is empty. */
+typedef struct {
+    char lines[640];
+} Options;
+
+typedef struct {
+    char name[65], value[256];
+} Option;
+
+bool options_set(Options *options, const char *name, const char *value, Error *error);
+/* Adds `name=value` lines. */
+bool options_parse(Options *options, const char *lines, Error *error);
+bool options_get(const Options *options, const char *name, Option *out);
+/* Iterates: start with `*cursor` at 0. */
+bool options_next(const Options *options, size_t *cursor, Option *out);
+/* Adds a JSON object's texts. */
+bool options_from_json(Options *options, const json_t *object, Error *error);
+json_t *options_to_json(const Options *options);
+Label options_describe(const Options *options);

@@ -1,0 +1,25 @@
+/* The names of backends, operating systems and CPUs, in the ways that people write them. */
+#pragma once
+
+#include "index/key/version.h"
+
+typedef enum { BACKEND_UNKNOWN, BACKEND_CUDA, BACKEND_HIP, BACKEND_CPU, BACKEND_ANY } Backend;
+
+enum { NAME_SIZE = 65, PACKAGE_VERSION_SIZE = 49, OS_SIZE = 49, CPU_SIZE = 17 };
+
+bool backend_parse(const char *text, Backend *out, Error *error);
+const char *backend_name(Backend backend); /* "" if unknown */
+bool backend_is_gpu(Backend backend);
+/* "CUDA 12.8", "ROCm 6.2" or "CPU". */
+Label backend_title(Backend backend, Version toolkit);
+/* CUDA's numbers start at 10 here, and ROCm's have not got there. */
+Backend backend_of_toolkit(Version toolkit);
+
+bool toolkit_parse(const char *text, Version *out, Error *error); /* 12.6, cu126, cuda-12.6, rocm6.2 */
+bool os_parse(const char *text, char out[OS_SIZE], Error *error); /* "Ubuntu 22.04" is ubuntu-22.04 */
+/* The OS that an os-release file describes. */
+void os_from_release_file(const char *contents, char out[OS_SIZE]);
+Version os_glibc(const char *os); /* unknown for an OS that is not listed */
+bool cpu_parse(const char *text, char out[CPU_SIZE], Error *error);
+bool package_name_parse(const char *text, char out[NAME_SIZE], Error *error);
+bool package_version_parse(const char *text, char out[PACKAGE_VERSION_SIZE], Error *error);

@@ -1,0 +1,32 @@
+/* Numeric versions (toolkits, drivers, glibc), and the order of packages' free-form versions. */
+#pragma once
+
+#include "common/buffer.h"
+#include "common/text.h"
+
+/* Zeroed means unknown. */
+typedef struct {
+    uint32_t part[4];
+    uint32_t count;
+    char text[28];
+} Version;
+
+bool version_parse(const char *text, Version *out);
+/* Reads as much of a version as starts `text`; unknown if there is none. */
+Version version_scan(Bytes text);
+Version version_of(const char *text);
+Version version_make(uint64_t major, uint64_t minor);
+Version version_minor(Version version);    /* cut to major.minor */
+int version_compare(Version a, Version b); /* missing parts count as 0 */
+bool version_same_minor(Version a, Version b);
+void version_raise(Version *floor, Version other);
+/* Whether `have` is known and older than `need`. */
+bool version_below(Version have, Version need);
+/* The number after `#define NAME` in a C header. */
+Version version_of_macro(Bytes header, const char *name);
+
+/* Text that sorts as versions do: 2.9 < 2.10-rc1 < 2.10 < 2.10.1. */
+Label package_version_key(const char *version);
+int package_version_compare(const char *a, const char *b);
+/* 2.26 names 2.26 and 2.26.2, but not 2.260. */
+bool package_version_matches(const char *wanted, const char *version);

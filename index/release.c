@@ -1,0 +1,50 @@
+#include "index/release.h"
+
+#include "index/key/file_name.h"
+
+bool release_tag_is_valid(const char *tag) {
+    return text_is_word(tag, "-._") && *tag != '.' && strlen(tag) <= 64;
+}
+
+const json_t *release_find_file(const json_t *release, const char *name) {
+    const json_t *files = json_object_get(release, "files"), *same_minor = NULL;
+    JSON_EACH (file, files)
+        if (text_equal(json_text(file, "name"), name))
+            return file;
+    FileName full = file_name_normalized(name, 3), minor = file_name_normalized(name, 2);
+    JSON_EACH (file, files) {
+        if (text_equal(file_name_normalized(json_text(file, "name"), 3).text, full.text))
+            return file;
+        if (text_equal(file_name_normalized(json_text(file, "name"), 2).text, minor.text))
+            same_minor = file;
+    }
+    return same_minor;
+}
+
+void release_write_sums(const json_t *release, Buffer *out) {
+    JSON_EACH (file, json_object_get(release, "files"))
+        buffer_printf(out, "%s  %s\n", json_text(file, "sha256"), json_text(file, "name"));
+}
+
+static json_t *ids_by_name(const json_t *release) {
+    json_t *ids = json_object();
+    JSON_EACH (file, json_object_get(release, "files"))
+        json_set_text(ids, json_text(file, "name"), json_text(file, "id"));
+    return ids;
+}
+
+json_t *release_diff(const json_t *before, const json_t *after) {
+    json_auto_t *old_ids = ids_by_name(before);
+    json_auto_t *new_ids = ids_by_name(after);
+    json_t *diff = json_pack("{s[]s[]s[]s[]}", "added", "dropped", "changed", "unchanged"), *id;
+    const char *name;
+    json_object_foreach (new_ids, name, id) {
+        const json_t *old_id = json_object_get(old_ids, name);
+        const char *kept = json_equal(old_id, id) ? "unchanged" : "changed";
+        json_array_append_new(json_object_get(diff, old_id ? kept : "added"), json_string(name));
+    }
+    json_object_foreach (old_ids, name, id)
+        if (!json_object_get(new_ids, name))
+            json_array_append_new(json_object_get(diff, "dropped"), json_string(name));
+    return diff;
+}

@@ -1,0 +1,49 @@
+#include "index/signed.h"
+
+static void write_signed_text(const json_t *document, const char *kind, Buffer *out) {
+    json_auto_t *covered = json_copy((json_t *)document);
+    json_object_del(covered, "signature");
+    json_object_del(covered, "state");
+    json_object_del(covered, "fit");
+    buffer_printf(out, "gpudeps %s\n", kind);
+    json_write(covered, out);
+}
+
+void signed_sign(json_t *document, const char *kind, const SigningKey *key) {
+    AUTO_BUFFER text = {0};
+    write_signed_text(document, kind, &text);
+    json_object_set_new(document, "signature",
+                        json_pack("{ssss}", "key", key->public_key.text, "value",
+                                  signature_make(key, buffer_bytes(&text)).text));
+}
+
+const char *signed_key(const json_t *document) {
+    return json_text(json_object_get(document, "signature"), "key");
+}
+
+bool signed_verify(const json_t *document, const char *kind, Error *error) {
+    AUTO_BUFFER text = {0};
+    write_signed_text(document, kind, &text);
+    if (!signature_verify(signed_key(document), buffer_bytes(&text),
+                          json_text(json_object_get(document, "signature"), "value")))
+        return FAIL(
+            error, ERROR_CORRUPT,
+            "the %s's signature does not match: it was damaged or changed on the server or on the way", kind);
+    return document_check_format(document, kind, error);
+}
+
+bool signed_same(const json_t *a, const json_t *b) {
+    AUTO_BUFFER first = {0};
+    AUTO_BUFFER second = {0};
+    write_signed_text(a, "", &first);
+    write_signed_text(b, "", &second);
+    return text_equal(first.data, second.data) &&
+           json_equal(json_object_get(a, "signature"), json_object_get(b, "signature"));
+}
+
+bool document_check_format(const json_t *document, const char *kind, Error *error) {
+    return json_int(document, "format") == DOCUMENT_FORMAT ||
+           FAIL(error, ERROR_CORRUPT,
+                "the %s has format %lld, and this version reads format %d; upgrade gpudeps", kind,
+                (long long)json_int(document, "format"), DOCUMENT_FORMAT);
+}

@@ -1,0 +1,17 @@
+/* Signatures on JSON documents. One covers the document's kind and every field but `signature`, `state`
+ * and `fit`, which servers add when they answer. */
+#pragma once
+
+#include "common/crypto/signature.h"
+#include "common/json.h"
+
+enum { DOCUMENT_FORMAT = 1 };
+
+void signed_sign(json_t *document, const char *kind, const SigningKey *key);
+/* Whether the document is intact under the key that it names. Trusting that key is the caller's job. */
+bool signed_verify(const json_t *document, const char *kind, Error *error);
+const char *signed_key(const json_t *document);
+/* Whether two documents are the same, signatures included, apart from what servers add. */
+bool signed_same(const json_t *a, const json_t *b);
+/* Refuses a stored document that a later release wrote. */
+bool document_check_format(const json_t *document, const char *kind, Error *error);
