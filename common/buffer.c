@@ -126,3 +126,11 @@ void strings_join(const Strings *strings, const char *separator, Buffer *out) {
     for (size_t i = 0; i < strings->count; i++)
         buffer_printf(out, "%s%s", i ? separator : "", strings->items[i]);
 }
+
+static int compare_naturally(const void *a, const void *b) {
+    return strverscmp(*(char *const *)a, *(char *const *)b);
+}
+
+void strings_sort_naturally(Strings *strings) {
+    SORT(*strings, compare_naturally);
+}

@@ -41,4 +41,5 @@ void strings_addf(Strings *strings, const char *format, ...) PRINTF(2, 3);
 void strings_split(Strings *strings, const char *text, const char *separators);
 bool strings_contain(const Strings *strings, const char *text);
 void strings_sort(Strings *strings);
+void strings_sort_naturally(Strings *strings); /* 9 before 10 */
 void strings_join(const Strings *strings, const char *separator, Buffer *out);

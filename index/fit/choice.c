@@ -130,3 +130,22 @@ bool choice_fail(const Choice *choice, Error *error) {
     }
     return FAIL(error, ERROR_MISSING, "%s", text.data);
 }
+
+bool choice_among(Choice *choice, Request *request, const json_t *manifests, Error *error) {
+    bool has_gpu_form = false, has_cpu_form = false;
+    JSON_EACH (manifest, manifests) {
+        if (!text_equal(json_text(manifest, "name"), request->name))
+            continue;
+        *(text_equal(json_text(manifest, "backend"), "cpu") ? &has_cpu_form : &has_gpu_form) = true;
+    }
+    if (!request_settle_backend(request, has_gpu_form, has_cpu_form, error))
+        return false;
+    JSON_EACH (manifest, manifests) {
+        Profile profile;
+        if (!profile_from_manifest(manifest, &profile, error))
+            return false;
+        profile.order = manifest_index;
+        choice_consider(choice, &profile);
+    }
+    return true;
+}

@@ -1,0 +1,1 @@
+gpudeps_layer(catalog USES index PACKAGES lmdb)

@@ -1,0 +1,51 @@
+/* LMDB: ordered tables of bytes. A read that fails ends the program, since a caller must never take a
+ * broken index for a missing key. */
+#pragma once
+
+#include "common/error.h"
+
+typedef enum {
+    TABLE_DOCUMENTS,
+    TABLE_PROFILES,
+    TABLE_POSTINGS,
+    TABLE_BLOB_OWNERS,
+    TABLE_TOTALS,
+    TABLE_COUNT
+} Table;
+
+typedef struct Database Database;
+
+/* Bytes that come from a transaction are valid until it ends or writes. */
+typedef struct {
+    Database *database;
+    void *handle;
+    int failure; /* the first write that failed; commit reports it */
+} Transaction;
+
+typedef struct {
+    void *handle;
+    Bytes key, value;
+} Cursor;
+
+#define AUTO_TRANSACTION AUTO(transaction_end) Transaction
+#define AUTO_CURSOR AUTO(cursor_close) Cursor
+
+Database *database_open(const char *folder, uint64_t size_limit, unsigned readers, Error *error);
+void database_close(Database *database);
+
+Transaction transaction_read(Database *database);
+Transaction transaction_write(Database *database);
+bool transaction_commit(Transaction *transaction, Error *error);
+void transaction_end(Transaction *transaction);
+bool transaction_get(const Transaction *transaction, Table table, Bytes key, Bytes *value);
+/* A NULL `value` deletes the key. */
+void transaction_set(Transaction *transaction, Table table, Bytes key, const Bytes *value);
+void transaction_clear(Transaction *transaction);
+
+Cursor cursor_open(const Transaction *transaction, Table table);
+void cursor_close(Cursor *cursor);
+/* Each is true if the cursor lands on a key that starts with `prefix`. */
+bool cursor_seek(Cursor *cursor, Bytes from, Bytes prefix);         /* the first key at or after `from` */
+bool cursor_seek_before(Cursor *cursor, Bytes limit, Bytes prefix); /* the last key before `limit` */
+bool cursor_next(Cursor *cursor, Bytes prefix);
+bool cursor_previous(Cursor *cursor, Bytes prefix);

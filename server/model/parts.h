@@ -1,0 +1,13 @@
+/* Uploads that arrive in parts, for proxies that cap a request's size and links that drop. Each is a file
+ * on this server, named by its token and the whole upload's hash, that grows by appending. */
+#pragma once
+
+#include "server/model/tokens.h"
+
+bool parts_path(const Service *service, const Actor *actor, const char *sha256, Path *out, Error *error);
+uint64_t parts_size(const char *path);
+/* Appends only if `offset` is the size so far; the caller then reads the size to learn where to go on. */
+bool parts_append(const Service *service, const char *path, uint64_t offset, Bytes part, Error *error);
+/* Takes the upload out of the way of further parts. `out` removes it on release. */
+bool parts_take(const Service *service, const char *path, Scratch *out, Error *error);
+void parts_expire(const Service *service, int64_t before);

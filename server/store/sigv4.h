@@ -1,0 +1,24 @@
+/* AWS Signature Version 4. libcurl's own differs between releases, so requests are signed here. */
+#pragma once
+
+#include "common/buffer.h"
+#include "common/text.h"
+
+typedef struct {
+    Label access_key, secret_key, region;
+    Buffer session_token;
+} AwsCredentials;
+
+/* `path` and `query` are already percent-encoded, and the query is sorted. */
+typedef struct {
+    const char *method, *host, *path, *query;
+    const char *payload_sha256;
+    int64_t time;
+} AwsRequest;
+
+/* From the standard variables, or else from the shared credentials file. */
+bool aws_credentials_load(AwsCredentials *out, Error *error);
+void sigv4_headers(const AwsCredentials *credentials, const AwsRequest *request, Strings *headers);
+/* The query string of a presigned URL. */
+void sigv4_presign(const AwsCredentials *credentials, const AwsRequest *request, unsigned seconds,
+                   Buffer *query);

@@ -1,0 +1,22 @@
+/* Writing pages. Links are relative, so that the pages also work under a proxy's path prefix. */
+#pragma once
+
+#include "server/http/exchange.h"
+
+typedef struct {
+    Exchange *exchange;
+    const Catalog *catalog;
+    Buffer *out;
+} Page;
+
+/* Adds `markup`, with each `$` replaced by the next argument as text, each `^` by the next as part of a URL,
+ * and each `~` by the way to the site's top. All arguments are strings. */
+void html(Page *page, const char *markup, ...);
+Page page_begin(Exchange *exchange, const char *title);
+bool page_end(Page *page);
+/* A command in a box that one click or key selects and copies. */
+void page_command(Page *page, const char *command);
+/* A link to the next page: this URL with `cursor` replaced. Nothing if the cursor is empty. */
+void page_more(Page *page, const char *cursor);
+void page_badge(Page *page, const char *status);
+Label page_age(const char *iso_time);

@@ -1,0 +1,90 @@
+#include "index/catalog/query.h"
+#include "server/model/artifacts.h"
+#include "server/web/machine.h"
+#include "server/web/pages.h"
+
+enum { PACKAGES_PER_PAGE = 50, MISSES_SHOWN = 10 };
+
+static void write_fit(Page *page, const char *name, Request request) {
+    Choice choice;
+    Error error;
+    TEXT_SET(request.name, name);
+    if (artifacts_choose(page->exchange->service, &request, "", false, &choice, &error) && choice.found) {
+        page_badge(page, choice.best.fit.jit ? "jit" : "ok");
+        html(page, "<a href=\"~/artifacts/^\">$</a>", choice.best.profile.id.text,
+             profile_describe(&choice.best.profile).text);
+    } else {
+        page_badge(page, "no");
+        html(page, "nothing fits");
+    }
+}
+
+static void write_package(Page *page, const char *name, const Request *machine) {
+    json_auto_t *filters = json_pack("{ssss}", "name", name, "state", "published");
+    AUTO_STRINGS ids = {0};
+    AUTO_BUFFER query = {0};
+    query_list(page->catalog, filters, 0, 1, &ids);
+    json_auto_t *newest = catalog_get(page->catalog, "manifest/", ids.count ? ids.items[0] : "");
+    machine_query(page, &query);
+    html(page, "<tr><td><a href=\"~/packages/^$$\">$</a><td>", name, query.size ? "?" : "",
+         buffer_text(&query), name);
+    for (Backend backend = BACKEND_CUDA; backend <= BACKEND_CPU; backend++)
+        if (query_has_backend(page->catalog, name, backend))
+            page_badge(page, backend_title(backend, (Version){0}).text);
+    html(page, "<td>$<td>$", json_text(newest, "version"), page_age(json_text(newest, "created")).text);
+    if (!machine)
+        return;
+    html(page, "<td>");
+    write_fit(page, name, *machine);
+}
+
+static void write_most_missed(Page *page) {
+    json_auto_t *missed = stats_most_missed(page->exchange->service->stats, MISSES_SHOWN);
+    if (!json_array_size(missed))
+        return;
+    html(page, "<h2>Most missed</h2><p class=muted>Asked for and not found since this server started. "
+               "Consider adding them to the weekly matrix.</p>"
+               "<table><tr><th>Request<th class=number>Misses");
+    JSON_EACH (entry, missed)
+        html(page, "<tr><td>$<td class=number>$", json_as_text(json_array_get(entry, 0)),
+             label("%lld", json_integer_value(json_array_get(entry, 1))).text);
+    html(page, "</table>");
+}
+
+bool page_home(Exchange *exchange, Error *error) {
+    Page page = page_begin(exchange, "Packages");
+    json_auto_t *latest = catalog_get(page.catalog, "latest", "");
+    AUTO_STRINGS names = {0};
+    Request machine;
+    (void)error;
+    query_packages(page.catalog, exchange_parameter(exchange, "cursor"), PACKAGES_PER_PAGE, &names);
+    html(&page, "<p class=muted>$ artifacts, $ stored.",
+         label("%zu", (size_t)catalog_total(page.catalog, "published")).text,
+         format_size(catalog_total(page.catalog, "bytes")).text);
+    if (latest)
+        html(&page, " The latest release is <a href=\"~/releases/^\">$</a>.", json_text(latest, "tag"),
+             json_text(latest, "tag"));
+    if (names.count) {
+        bool filtered = machine_form(&page, names.items[0], &machine);
+        html(&page, "<div class=scroll><table><tr><th>Package<th>Backends<th>Newest upload<th>Uploaded");
+        if (filtered)
+            html(&page, "<th>On your machine");
+        EACH (name, names)
+            write_package(&page, *name, filtered ? &machine : NULL);
+        html(&page, "</table></div>");
+        page_more(&page, names.count == PACKAGES_PER_PAGE ? names.items[names.count - 1] : "");
+    } else {
+        html(&page, "<p>Nothing is published here yet. With a token in <code>GPUDEPS_TOKEN</code>, upload a "
+                    "build:</p>");
+        page_command(&page, "gpudeps publish nccl_ubuntu-22.04_12.8.0.tar.gz --server \"$GPUDEPS_SERVER\"");
+    }
+    write_most_missed(&page);
+    return page_end(&page);
+}
+
+void page_error(Exchange *exchange, const Error *error) {
+    Page page =
+        page_begin(exchange, exchange->reply.status == 404 ? "Not found" : "This page cannot be shown");
+    html(&page, "<p class=message>$</p>", error->message);
+    page_end(&page);
+}
