@@ -18,7 +18,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_compile_definitions(_GNU_SOURCE GPUDEPS_VERSION="${PROJECT_VERSION}")
 # Label and Path cut long text on purpose, so truncation is no warning.
 add_compile_options(-std=c17 -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wno-format-nonliteral
-  -Wstrict-prototypes -Wwrite-strings -Wvla -fstack-protector-strong
+  -Wno-missing-field-initializers -Wstrict-prototypes -Wwrite-strings -Wvla -fstack-protector-strong
   $<$<C_COMPILER_ID:GNU>:-Wno-format-truncation> $<$<BOOL:${GPUDEPS_WERROR}>:-Werror>)
 add_link_options(LINKER:--as-needed)
 if(GPUDEPS_SANITIZE)
@@ -52,6 +52,7 @@ endfunction()
 
 add_subdirectory(common)
 add_subdirectory(index)
+add_subdirectory(client)
 if(GPUDEPS_SERVER)
   add_subdirectory(server)
 endif()

@@ -94,6 +94,13 @@ static void describe_content(const Tree *tree, const Submission *submission, con
                         blob_ref_to_json(blob_ref_of_bytes(buffer_bytes(&out->pack.table))));
 }
 
+/* A builder's guess, which counts only where the binaries do not say. */
+static bool apply_default_version(const Submission *submission, const Facts *facts, Key *key, Error *error) {
+    const char *guess = json_text(submission->query, "default_version");
+    return *key->version || !*guess || text_equal(facts->library, key->name) ||
+           package_version_parse(guess, key->version, error);
+}
+
 bool assemble(Tree *tree, const Submission *submission, Assembly *out, Error *error) {
     AUTO_STRINGS notes = {0};
     AUTO_FACTS facts = {0};
@@ -105,8 +112,8 @@ bool assemble(Tree *tree, const Submission *submission, Assembly *out, Error *er
         return false;
     relocation_fix_links(tree, prefixes);
     if (!relocation_check_links(tree, error) || !has_files(tree, error) || !facts_read(tree, &facts, error) ||
-        !claims_settle(&key, &facts, error) || !relocation_mark_files(tree, prefixes, &notes, error) ||
-        !pack_write(tree, &out->pack, error))
+        !apply_default_version(submission, &facts, &key, error) || !claims_settle(&key, &facts, error) ||
+        !relocation_mark_files(tree, prefixes, &notes, error) || !pack_write(tree, &out->pack, error))
         return false;
     /* Nothing is stored that a client would refuse. */
     if (!table_decode(buffer_bytes(&out->pack.table), &table, error))

@@ -1,0 +1,29 @@
+/* The client's settings: from flags, the environment, the project's file, the user's and the system's. */
+#pragma once
+
+#include "common/flags.h"
+#include "common/path.h"
+#include "common/text.h"
+#include "common/yaml.h"
+
+#define PROJECT_FILE "gpudeps.yaml"
+
+typedef struct {
+    Strings servers;
+    Strings own_servers; /* named by anything but the project's file: only these get the token */
+    Buffer token;
+    Path token_file, cache, ca_file;
+    Strings keys; /* if there are any, no other key is accepted */
+    Strings recipes, toolkits;
+    uint64_t timeout, lock_timeout, part_size;
+    YamlFile project; /* its `file` is NULL if there is none */
+} Settings;
+
+extern const Flag settings_flags[];
+
+bool settings_load(Settings *out, const Arguments *arguments, Error *error);
+void settings_release(Settings *settings);
+/* NULL if that server is not to see it. */
+const char *settings_token_for(const Settings *settings, const char *server);
+/* As a variable's name has it: max-dim is MAX_DIM. */
+Label settings_variable_name(const char *name);

@@ -1,0 +1,19 @@
+/* A folder made ready to upload or install: its pack and its unsigned manifest. */
+#pragma once
+
+#include "client/remote/remote.h"
+#include "index/assemble.h"
+
+typedef struct {
+    json_t *query; /* what an upload of it says */
+    Assembly assembly;
+    Mapping pack;
+} Package;
+#define AUTO_PACKAGE AUTO(package_release) Package
+
+/* `out->query` must hold the claims. */
+bool package_folder(const Settings *settings, const char *folder, Package *out, Error *error);
+/* `extra` has further parameters, or is NULL. Returns the server's manifest. */
+json_t *package_upload(Remote *remote, const Package *package, json_t *extra, Error *error);
+void package_release(Package *package);
+void package_print_warnings(const json_t *manifest);

@@ -1,0 +1,23 @@
+/* A package's source: what revision it is, and a scratch copy of it. */
+#pragma once
+
+#include "client/build/recipe.h"
+
+typedef enum { SOURCE_FOLDER, SOURCE_CHECKOUT, SOURCE_GIT, SOURCE_URL } SourceKind;
+
+typedef struct {
+    SourceKind kind;
+    Path place; /* a folder or a URL */
+    Label ref;
+    Hex sha256;
+    char revision[REVISION_SIZE]; /* a commit, or tree: or sha256: and a hash */
+    bool modified;
+} Source;
+
+/* For --source. */
+bool source_of_folder(const char *folder, Source *out, Error *error);
+/* A git source has no revision until source_resolve, or its caller, gives it one. */
+bool source_of_recipe(const Recipe *recipe, const RecipeVersion *version, Source *out, Error *error);
+bool source_resolve(Source *source, Error *error);
+/* `folder` must not exist yet. */
+bool source_copy(const Settings *settings, const Source *source, const char *folder, Error *error);

@@ -1,0 +1,123 @@
+#include "client/build/workplace.h"
+
+#include "client/cache/cache.h"
+#include "common/clock.h"
+#include "common/escape.h"
+#include "common/process.h"
+#include "common/random.h"
+
+#include <unistd.h>
+
+bool work_open(WorkFolder *work, const Settings *settings, Error *error) {
+    Label name = label("build-%s", random_hex(6).text);
+    Path folder = path_of("%s/%s", cache_folder(settings, "builds").text, name.text);
+    lock_try(&work->lock, settings, name.text);
+    if (!folder_create(folder.text, error))
+        return false;
+    /* Build tools resolve links, and must all write the same prefix. */
+    work->path = path_real(folder.text);
+    return true;
+}
+
+void work_release(WorkFolder *work) {
+    if (*work->path.text)
+        path_discard(work->path.text);
+    lock_release(&work->lock);
+}
+
+bool work_write(const WorkFolder *work, const char *name, const char *text, Error *error) {
+    return file_replace(path_of("%s/%s", work->path.text, name).text, bytes_of(text), 0666, error);
+}
+
+Label work_read(const WorkFolder *work, const char *name) {
+    AUTO_BUFFER text = {0};
+    Error ignored;
+    (void)file_read_secret(path_of("%s/%s", work->path.text, name).text, &text, &ignored);
+    return label("%s", buffer_text(&text));
+}
+
+void script_export(Buffer *script, const char *name, const char *value) {
+    buffer_printf(script, "export %s=", name);
+    escape_shell(script, value);
+    buffer_add(script, "\n");
+}
+
+bool launcher_expand(const char *argument, const char *(*visit)(const char *, void *), void *context,
+                     Buffer *out) {
+    buffer_add(out, "");
+    for (const char *c = argument; *c; c++) {
+        size_t length = *c == '{' && (c == argument || c[-1] != '$')
+                            ? strspn(c + 1, "abcdefghijklmnopqrstuvwxyz0123456789_")
+                            : 0;
+        if (!length || c[length + 1] != '}') {
+            buffer_append(out, c, 1);
+            continue;
+        }
+        const char *value = visit(label("%.*s", (int)length, c + 1).text, context);
+        if (!value)
+            return false;
+        buffer_add(out, value);
+        c += length + 1;
+    }
+    return true;
+}
+
+static const char *value_of(const char *name, void *values) {
+    if (text_among(name, "script command"))
+        json_object_set_new(values, "names script", json_true());
+    return json_text(values, name);
+}
+
+static void write_command(const Workplace *place, const WorkFolder *work, const char *script, Strings *out) {
+    json_auto_t *values = place->values ? json_copy((json_t *)place->values) : json_object();
+    AUTO_BUFFER command = {0};
+    buffer_add(&command, "sh ");
+    escape_shell(&command, script);
+    json_object_set_new(values, "cache", json_string_nocheck(path_real(place->settings->cache.text).text));
+    json_object_set_new(values, "dir", json_string_nocheck(work->path.text));
+    json_object_set_new(values, "script", json_string_nocheck(script));
+    json_object_set_new(values, "command", json_string_nocheck(command.data));
+    if (place->launcher)
+        EACH (argument, *place->launcher) {
+            AUTO_BUFFER expanded = {0};
+            (void)launcher_expand(*argument, value_of, values, &expanded);
+            strings_add(out, buffer_text(&expanded));
+        }
+    if (json_object_get(values, "names script"))
+        return;
+    strings_add(out, "sh");
+    strings_add(out, script);
+}
+
+bool workplace_run(const Workplace *place, const WorkFolder *work, const char *script, const char *log,
+                   Error *error) {
+    AUTO_STRINGS command = {0};
+    AUTO_BUFFER text = {0};
+    AUTO_STRINGS names = {0};
+    Path path = path_of("%s/job.sh", work->path.text);
+    double left = place->deadline - clock_steady();
+    buffer_add(&text, "#!/bin/sh\nset -e\n");
+    script_export(&text, "WORK", work->path.text);
+    /* What a container's root writes must stay removable by the user outside. */
+    buffer_printf(
+        &text,
+        "trap '[ \"$(id -u)\" != 0 ] || chown -hR --reference=\"$WORK\" \"$WORK\" 2>/dev/null || :' EXIT\n"
+        "cd \"$WORK\"\n%s\necho yes >\"$WORK/finished\"\n",
+        script);
+    unlink(path_of("%s/finished", work->path.text).text);
+    write_command(place, work, path.text, &command);
+    if (place->deadline > 0 && left <= 0)
+        return FAIL(error, ERROR_BUILD, "timed out");
+    if (!file_replace(path.text, buffer_bytes(&text), 0777, error))
+        return false;
+    Process process = {(const char *const *)command.items, work->path.text, log,
+                       place->deadline > 0 ? (uint64_t)left + 1 : 0};
+    if (!process_run(&process, NULL, error))
+        return FAIL(error, ERROR_BUILD, "%s", error->message);
+    /* Listing the folder makes NFS look again at what another node wrote. */
+    return folder_list(work->path.text, &names, error) &&
+           (strings_contain(&names, "finished") ||
+            FAIL(error, ERROR_BUILD,
+                 "%s ended before the job did: it was cancelled or lost, or cannot see %s", command.items[0],
+                 work->path.text));
+}

@@ -1,0 +1,39 @@
+/* Where scripts run: here, or through a launcher such as docker or srun. Either way they are plain sh, in a
+ * work folder in the cache, which a launcher must make visible under the same path. */
+#pragma once
+
+#include "client/cache/lock.h"
+#include "common/json.h"
+
+#define LAUNCHER_PLACEHOLDERS                                                                                \
+    "os os_name os_version backend toolkit toolkit_minor cpu name cache dir script command"
+
+typedef struct {
+    const Settings *settings;
+    const Strings *launcher; /* NULL to run here */
+    const json_t *values;    /* for the launcher's placeholders */
+    double deadline;         /* on the steady clock; 0 for none */
+    size_t jobs;             /* 0 for every core */
+} Workplace;
+
+/* Removed on release. */
+typedef struct {
+    Path path;
+    Lock lock;
+} WorkFolder;
+#define AUTO_WORK AUTO(work_release) WorkFolder
+
+bool work_open(WorkFolder *work, const Settings *settings, Error *error);
+void work_release(WorkFolder *work);
+bool work_write(const WorkFolder *work, const char *name, const char *text, Error *error);
+/* The trimmed contents of a file that a script wrote; empty if it did not. */
+Label work_read(const WorkFolder *work, const char *name);
+
+/* Adds a line that exports a variable. */
+void script_export(Buffer *script, const char *name, const char *value);
+/* True only if the script ran to its end: a scheduler may report success for a job that it lost. */
+bool workplace_run(const Workplace *place, const WorkFolder *work, const char *script, const char *log,
+                   Error *error);
+/* Calls `visit` with each {name} in a launcher's argument, and adds what it returns. NULL stops it. */
+bool launcher_expand(const char *argument, const char *(*visit)(const char *name, void *context),
+                     void *context, Buffer *out);

@@ -1,0 +1,25 @@
+/* Results on stdout. Text from servers and files never reaches a terminal as control characters. */
+#pragma once
+
+#include "common/json.h"
+#include "common/text.h"
+
+typedef struct {
+    Strings cells;
+    size_t columns;
+} Table;
+#define AUTO_OUTPUT_TABLE AUTO(output_table_release) Table
+
+/* These return true, to end a command. */
+bool output_json(const json_t *value);
+bool output_line(const char *format, ...) PRINTF(1, 2);
+/* One "name  value" line for each field that has a value. `names` is space-separated, or NULL for all. */
+bool output_fields(const json_t *object, const char *names);
+Label output_value(const json_t *value);
+Label output_age(const char *iso_time);
+
+/* `row` ends with NULL. The first row is the heading. */
+void output_table_add(Table *table, const char *const *row);
+#define TABLE_ROW(table, ...) output_table_add(table, (const char *const[]){__VA_ARGS__, NULL})
+bool output_table(const Table *table);
+void output_table_release(Table *table);

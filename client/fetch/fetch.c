@@ -1,0 +1,254 @@
+#include "client/fetch/fetch.h"
+
+#include "client/fetch/acquire.h"
+#include "client/fetch/prebuilt.h"
+#include "client/remote/lease.h"
+#include "common/clock.h"
+#include "common/message.h"
+#include "index/fit/explain.h"
+
+/* One fetch that found nothing. */
+typedef struct {
+    Remote *remote;
+    Wish wish;
+    Build build;
+    Error miss; /* why; no kind if nothing was looked for */
+    Lock lock;
+    Lease lease;
+    Fetched *out;
+} Miss;
+
+static void release_miss(Miss *miss) {
+    lease_release(&miss->lease);
+    lock_release(&miss->lock);
+    build_release(&miss->build);
+}
+
+static bool fits(const json_t *manifest, const Request *request, Error *error) {
+    Profile profile;
+    if (!profile_from_manifest(manifest, &profile, error))
+        return false;
+    Fit fit = fit_host(&profile, &request->host);
+    return !fit.reason || FAIL(error, ERROR_MISSING, "%s %s", profile_describe(&profile).text,
+                               explain_message(&profile, request, fit).text);
+}
+
+bool fetch_dependency(Remote *remote, const Wish *wish, const char *spec, Build *build, Error *error) {
+    AUTO_FETCHED fetched = {0};
+    Wish its = {.request = {.host = wish->request.host,
+                            .same_os = wish->request.same_os,
+                            .exact = wish->request.exact,
+                            .cpu_fallback = true},
+                .named_gpus = wish->named_gpus,
+                .offline = wish->offline,
+                .no_build = wish->no_build,
+                .no_upload = wish->no_upload,
+                .needed_by = wish};
+    if (!request_set_package(&its.request, spec, error))
+        return false;
+    for (const Wish *above = wish; above; above = above->needed_by)
+        if (text_equal(above->request.name, its.request.name))
+            return FAIL(error, ERROR_INVALID, "%s depends on itself, through %s; remove one of the 'depends'",
+                        its.request.name, wish->request.name);
+    its.request.host.toolkit = build->key.toolkit;
+    /* The widest build first, so that what is built on it serves other machines too. */
+    Wish widest = its;
+    if (!wish->named_gpus)
+        widest.request.host.gpus = (GpuList){0};
+    bool found = fetch(remote, &widest, &fetched, error) &&
+                 (fits(install_manifest(&fetched.installed.install), &its.request, error) ||
+                  fetch(remote, &its, &fetched, error));
+    return (found || FAIL_WITHIN(error, "%s needs %s", wish->request.name, spec)) &&
+           build_add_dependency(build, install_manifest(&fetched.installed.install),
+                                fetched.installed.install.prefix.text, error);
+}
+
+static bool settle_backend(Request *request, const Recipe *recipe, Error *error) {
+    const bool *backends = recipe->backends;
+    if (request->host.backend == BACKEND_ANY)
+        request->host.backend = host_implied_backend(&request->host);
+    return request_settle_backend(request, backends[BACKEND_CUDA] || backends[BACKEND_HIP],
+                                  backends[BACKEND_CPU], error);
+}
+
+/* All that can be known to fail before anything is compiled. */
+static bool plan(Miss *miss, Error *error) {
+    Build *build = &miss->build;
+    const Request *request = &miss->wish.request;
+    const Host *host = &request->host;
+    if (!build->recipe->backends[host->backend])
+        return FAIL(error, ERROR_MISSING,
+                    "%s does not build for %s; name another backend with --cuda, --rocm or --backend",
+                    build->recipe->file.file, backend_name(host->backend));
+    if (!toolchain_targets(host->backend, host->toolkit, miss->wish.named_gpus ? &host->gpus : &(GpuList){0},
+                           &host->gpus, &build->targets, error) ||
+        !toolchain_probe(&build->place, host, &build->toolchain, error) ||
+        !build_plan(build, request, miss->wish.named_gpus, error))
+        return false;
+    /* A checkout's version is read from what it builds, so the toolkit does not narrow the choice. */
+    build->version = recipe_choose_version(build->recipe, request->version,
+                                           miss->wish.source ? (Version){0} : build->key.toolkit, error);
+    if (build->version && (!miss->wish.source || *request->version))
+        TEXT_SET(build->key.version, build->version->version);
+    json_auto_t *foreseen = json_pack("{s{ss}}", "facts", "backend", backend_name(host->backend));
+    key_to_json(&build->key, foreseen);
+    json_set_text(foreseen, "version", build->version ? build->version->version : "");
+    return build->version && (miss->wish.always_build || fits(foreseen, request, error));
+}
+
+static bool gather_inputs(Miss *miss, Error *error) {
+    Build *build = &miss->build;
+    if (!miss->wish.source && (!source_of_recipe(build->recipe, build->version, &build->source, error) ||
+                               !source_resolve(&build->source, error)))
+        return false;
+    TEXT_SET(build->key.revision, build->source.revision);
+    EACH (spec, build->recipe->depends)
+        if (!fetch_dependency(miss->remote, &miss->wish, *spec, build, error))
+            return false;
+    return true;
+}
+
+/* Leaves out what does not matter to a plain fetch, so that slightly different machines still wait for each
+ * other. */
+static Id turn_key(const Miss *miss) {
+    Key key = miss->build.key;
+    key.toolkit = version_minor(key.toolkit);
+    key.depends = (Options){0};
+    if (!miss->wish.source)
+        key.revision[0] = key.recipe.text[0] = '\0';
+    return key_hash(&key, "");
+}
+
+static bool found_after_all(Miss *miss) {
+    return prebuilt_fetch(miss->remote, &miss->wish, miss->out, &miss->miss);
+}
+
+/* True if someone else built it meanwhile. Without a server or a token, this client just builds for itself.
+ */
+static bool wait_for_turn(Miss *miss) {
+    Id key = turn_key(miss);
+    Label title = key_describe(&miss->build.key), owner = {""};
+    Lease *lease = &miss->lease;
+    Error ignored;
+    lock_wait(&miss->lock, miss->remote->settings, key.text, label("building %s", title.text).text);
+    lease_start(lease, miss->remote, miss->build.key.name, key.text, NULL);
+    double start = clock_steady();
+    while (miss->miss.kind == ERROR_MISSING && !miss->wish.offline && !miss->build.source.modified &&
+           lease_ask(lease, &ignored) && lease->held && !lease->ticker) {
+        if (*owner.text && found_after_all(miss))
+            return true;
+        if (!text_equal(owner.text, lease->owner.text))
+            message("waiting for %s, which is building %s", lease->owner.text, title.text);
+        owner = lease->owner;
+        clock_sleep(clock_steady() - start < 30 ? 0.25 : 3);
+    }
+    return found_after_all(miss);
+}
+
+static const char *reason_to_keep(const Miss *miss) {
+    const Wish *wish = &miss->wish;
+    const char *name;
+    json_t *prefix;
+    if (wish->offline || wish->no_upload)
+        return "uploads are off";
+    if (miss->build.source.modified && !wish->upload_modified)
+        return "the checkout is modified (commit, or use --upload-modified)";
+    json_object_foreach (miss->build.dependencies, name, prefix) {
+        AUTO_INSTALL dependency = install_in_entry(path_parent(json_as_text(prefix)).text);
+        Error ignored;
+        if (install_load(&dependency, &ignored) && install_is_local(&dependency))
+            return "one of its dependencies is on no server";
+    }
+    return NULL;
+}
+
+static json_t *upload(Miss *miss, const Package *package, Error *error) {
+    if (!miss->remote->settings->token.size) {
+        error_set(error, ERROR_UNAUTHORIZED, "there is no token; set GPUDEPS_TOKEN to share builds");
+        return NULL;
+    }
+    json_auto_t *extra = json_pack("{ssss}", "lease", lease_claim(&miss->lease).text, "fingerprint",
+                                   build_fingerprint(&miss->build).text);
+    return package_upload(miss->remote, package, extra, error);
+}
+
+static bool build_and_install(Miss *miss, Error *error) {
+    AUTO_PACKAGE package = {0};
+    Error fault = {0};
+    if (!build_run(&miss->build, &package, error))
+        return false;
+    const char *kept = reason_to_keep(miss);
+    json_t *local = package.assembly.manifest;
+    json_auto_t *stored = kept ? NULL : upload(miss, &package, &fault);
+    lease_release(&miss->lease);
+    if (!stored && fault.kind == ERROR_CONFLICT && !miss->wish.always_build && found_after_all(miss))
+        return true;
+    if (!stored && !miss->wish.no_upload && (kept || !miss->wish.always_build))
+        message("warning: the build is not uploaded, and serves only this cache: %s",
+                text_or(kept, fault.message));
+    Order order = {.manifest = stored ? stored : local, .modified = miss->build.source.modified};
+    if (miss->wish.slim)
+        order.slim = miss->wish.request.host.gpus;
+    if (json_equal(json_object_get(order.manifest, "table"), json_object_get(local, "table"))) {
+        order.table = buffer_bytes(&package.assembly.pack.table);
+        order.pack = package.pack.bytes;
+    }
+    if (!acquire(miss->remote, order, NULL, miss->out, error))
+        return false;
+    miss->out->origin = "build";
+    if (miss->wish.always_build)
+        return stored || kept ||
+               FAIL(error, fault.kind, "the build is in %s, but was not uploaded: %s",
+                    miss->out->installed.install.prefix.text, fault.message);
+    return fits(order.manifest, &miss->wish.request, error) ||
+           FAIL_WITHIN(error, "the new build does not fit");
+}
+
+static bool fail_to_start(const Miss *miss, Error *error) {
+    if (!miss->miss.kind)
+        return false;
+    return FAIL(error, miss->miss.kind, "%s\nand it cannot be built here: %s", miss->miss.message,
+                error->message);
+}
+
+static bool build_on_miss(Miss *miss, Error *error) {
+    if (!settle_backend(&miss->wish.request, miss->build.recipe, error) ||
+        !recipe_merge_options(miss->build.recipe, &miss->wish.request.options, &(Options){0}, error))
+        return false;
+    if (!plan(miss, error))
+        return fail_to_start(miss, error);
+    if (miss->miss.kind)
+        message("%s", miss->miss.message);
+    if (!gather_inputs(miss, error))
+        return miss->miss.kind == ERROR_UNAVAILABLE && error->kind == ERROR_BUILD &&
+               !*miss->build.key.revision && fail_to_start(miss, error);
+    if (!miss->wish.always_build && wait_for_turn(miss))
+        return true;
+    if (miss->miss.kind == ERROR_CORRUPT)
+        return FAIL(error, ERROR_CORRUPT, "%s", miss->miss.message);
+    return build_and_install(miss, error);
+}
+
+bool fetch(Remote *remote, const Wish *wish, Fetched *out, Error *error) {
+    AUTO_RECIPE recipe = {0};
+    AUTO(release_miss)
+    Miss miss = {remote, *wish, {.recipe = &recipe, .place = {.settings = remote->settings}}, .out = out};
+    Request *request = &miss.wish.request;
+    if (!(wish->always_build || wish->source ? recipe_require : recipe_find)(remote->settings, request->name,
+                                                                             &recipe, error) ||
+        (wish->source && !source_of_folder(wish->source, &miss.build.source, error)))
+        return false;
+    request->defaults = recipe.options;
+    if (wish->source) {
+        TEXT_SET(request->revision, miss.build.source.revision);
+        request->recipe = recipe.hash;
+    }
+    if (wish->slim && !request->host.gpus.count)
+        message("no GPU is known, so all of %s is fetched; name the GPUs with --gpu", request->name);
+    if (!wish->always_build && found_after_all(&miss))
+        return true;
+    bool may_build =
+        recipe.file.file && !wish->no_build && !wish->release && !wish->pins &&
+        (!miss.miss.kind || miss.miss.kind == ERROR_MISSING || miss.miss.kind == ERROR_UNAVAILABLE);
+    return may_build ? build_on_miss(&miss, error) : FAIL(error, miss.miss.kind, "%s", miss.miss.message);
+}

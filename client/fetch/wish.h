@@ -1,0 +1,26 @@
+/* What one fetch is to get, and what it got. */
+#pragma once
+
+#include "client/cache/installer.h"
+#include "client/host/target.h"
+
+typedef struct Wish {
+    Request request;
+    bool named_gpus;
+    const char *release, *source;
+    const json_t *pins; /* the lockfile's entries for this package, or NULL */
+    bool slim, no_build, offline, force;
+    bool always_build, no_upload, upload_modified;
+    const struct Wish *needed_by;
+} Wish;
+
+typedef struct {
+    Installed installed;
+    const char *origin; /* cache, server or build */
+    uint64_t downloaded;
+} Fetched;
+#define AUTO_FETCHED AUTO(fetched_release) Fetched
+
+static inline void fetched_release(Fetched *fetched) {
+    installed_release(&fetched->installed);
+}

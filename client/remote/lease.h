@@ -1,0 +1,25 @@
+/* A lease on the server, renewed in the background for as long as this process lives. */
+#pragma once
+
+#include "client/remote/remote.h"
+#include "common/parallel.h"
+
+typedef struct {
+    Remote remote; /* its own, for the renewing thread */
+    Label name, holder;
+    Ticker *ticker; /* set while the lease is ours */
+    /* What the server said last. */
+    bool held;
+    Label owner;
+    int64_t expires;
+} Lease;
+#define AUTO_LEASE AUTO(lease_release) Lease
+
+/* `holder` is NULL for a new identity. */
+void lease_start(Lease *lease, const Remote *remote, const char *package, const char *key,
+                 const char *holder);
+/* Asks once. Without a token it only looks. */
+bool lease_ask(Lease *lease, Error *error);
+/* What a write cites, so that the server refuses it if the lease has passed on. Empty if it is not ours. */
+Label lease_claim(const Lease *lease);
+void lease_release(Lease *lease);

@@ -1,0 +1,112 @@
+#include "client/remote/lookup.h"
+
+#include "client/remote/trust.h"
+#include "index/fit/choice.h"
+#include "index/manifest.h"
+
+enum { SHORTEST_ID = 6 };
+
+bool lookup_check_manifest(Remote *remote, const json_t *manifest, Error *error) {
+    return trust_check(remote, manifest, "manifest", NULL, error) && manifest_check(manifest, error);
+}
+
+bool lookup_release_has(const json_t *release, const char *id) {
+    JSON_EACH (file, json_object_get(release, "files"))
+        if (text_equal(json_text(file, "id"), id))
+            return true;
+    return false;
+}
+
+/* Servers need not hold the same artifacts. A miss outranks an outage, and the first miss is reported. */
+static json_t *ask_each(Remote *remote, Call call, Error *error) {
+    json_t *reply = remote_call(remote, call, error);
+    size_t first = remote->current;
+    if (reply || error->kind != ERROR_MISSING)
+        return reply;
+    for (remote->current++; remote->current < remote->settings->servers.count; remote->current++) {
+        AUTO_RESPONSE response = {0};
+        Error ignored;
+        if (remote_send(remote, &call, &response, &ignored) &&
+            (reply = json_parse(buffer_bytes(&response.body), &ignored)))
+            return reply;
+    }
+    remote->current = first;
+    return NULL;
+}
+
+static bool check_answer(const Request *asked, const json_t *release, json_t *manifest, Error *error) {
+    json_auto_t *answers = json_pack("[O]", manifest);
+    Request request = *asked;
+    Choice choice;
+    choice_start(&choice, &request, false);
+    bool is_offered = release ? lookup_release_has(release, json_text(manifest, "id"))
+                              : text_equal(json_text(manifest, "state"), "published");
+    return (is_offered && choice_among(&choice, &request, answers, error) && choice.found) ||
+           FAIL(error, ERROR_CORRUPT, "the server answered with %s, which is not what was asked for: %s",
+                manifest_describe(manifest).text, request_describe(asked).text);
+}
+
+json_t *lookup_resolve(Remote *remote, const Request *request, const json_t *release, KnownManifest known,
+                       Error *error) {
+    json_auto_t *query = request_to_query(request);
+    json_set_text(query, "release", json_text(release, "tag"));
+    json_auto_t *manifest = ask_each(remote, (Call){.path = "/v1/resolve", .query = query}, error);
+    json_auto_t *copy = manifest && known ? known(remote->settings, manifest) : NULL;
+    return manifest && trust_check(remote, manifest, "manifest", copy, error) &&
+                   manifest_check(manifest, error) && check_answer(request, release, manifest, error)
+               ? TAKE(manifest)
+               : NULL;
+}
+
+json_t *lookup_artifact(Remote *remote, const char *id, Error *error) {
+    json_auto_t *manifest =
+        ask_each(remote, (Call){.path = label("/v1/artifacts/%s", remote_segment(id).text).text}, error);
+    bool is_right = manifest && lookup_check_manifest(remote, manifest, error) &&
+                    (text_equal(json_text(manifest, "id"), id) ||
+                     FAIL(error, ERROR_CORRUPT, "the server answered with another artifact than %s", id));
+    return is_right ? TAKE(manifest) : NULL;
+}
+
+static bool expand_id(Remote *remote, const char *start, Label *id, Error *error) {
+    json_auto_t *query = json_pack("{ssss}", "state", "any", "limit", "1000");
+    json_auto_t *all = remote_pages(remote, "/v1/artifacts", query, "artifacts", 0, error);
+    JSON_EACH (manifest, all) {
+        if (!text_starts(json_text(manifest, "id"), start))
+            continue;
+        if (*id->text)
+            return FAIL(error, ERROR_INVALID, "several ids start with %s; give more of it", start);
+        *id = label("%s", json_text(manifest, "id"));
+    }
+    return all && (*id->text ||
+                   FAIL(error, ERROR_MISSING, "no artifact's id starts with %s; see 'gpudeps list'", start));
+}
+
+json_t *lookup_artifact_as_typed(Remote *remote, const char *typed, Error *error) {
+    Label start = label_lower(typed), id = {""};
+    size_t length = strlen(start.text);
+    if (length < SHORTEST_ID || !text_is_hex(start.text, length)) {
+        error_set(error, ERROR_INVALID, "'%s' is not an artifact's id; 'gpudeps list' shows them", typed);
+        return NULL;
+    }
+    if (length >= ID_LENGTH)
+        return lookup_artifact(remote, start.text, error);
+    return expand_id(remote, start.text, &id, error) ? lookup_artifact(remote, id.text, error) : NULL;
+}
+
+json_t *lookup_list(Remote *remote, json_t *filters, size_t limit, Error *error) {
+    json_set_text(filters, "limit", label("%zu", limit ? (size_t)least(limit, 1000) : 1000).text);
+    json_auto_t *manifests = remote_pages(remote, "/v1/artifacts", filters, "artifacts", limit, error);
+    JSON_EACH (manifest, manifests)
+        if (!lookup_check_manifest(remote, manifest, error))
+            return NULL;
+    return TAKE(manifests);
+}
+
+json_t *lookup_release(Remote *remote, const char *tag, Error *error) {
+    json_auto_t *release =
+        ask_each(remote, (Call){.path = label("/v1/releases/%s", remote_segment(tag).text).text}, error);
+    bool is_right = release && trust_check(remote, release, "release", NULL, error) &&
+                    (text_equal(tag, "latest") || text_equal(json_text(release, "tag"), tag) ||
+                     FAIL(error, ERROR_CORRUPT, "the server answered with another release than %s", tag));
+    return is_right ? TAKE(release) : NULL;
+}

@@ -1,0 +1,32 @@
+/* A matrix's combinations, as GitHub Actions makes them from its axes, `exclude` and `include`. */
+#pragma once
+
+#include "common/text.h"
+#include "common/yaml.h"
+
+enum { AXIS_LIMIT = 32, COMBINATION_LIMIT = 2000 };
+
+typedef struct {
+    const char *axis;
+    const Yaml *node; /* a text, or a list of them */
+    bool included;    /* not from an axis, so a later include may replace it */
+} Setting;
+
+typedef struct {
+    Setting items[AXIS_LIMIT];
+    size_t count;
+} Combination;
+
+typedef struct {
+    Combination *items;
+    size_t count;
+} Combinations;
+
+/* Gives the form in which two spellings of one value are equal. */
+typedef bool (*Canonical)(const char *axis, const Yaml *node, void *context, Label *out, Error *error);
+
+bool combinations_expand(const Yaml *matrix, Canonical canonical, void *context, Combinations *out,
+                         Error *error);
+void combinations_release(Combinations *combinations);
+/* A list's items are joined with commas. */
+Label setting_text(const Yaml *node);

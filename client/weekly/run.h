@@ -1,0 +1,34 @@
+/* One weekly run, as the server records it: its start, its cells' results, and its release. */
+#pragma once
+
+#include "client/cache/lock.h"
+#include "client/remote/lease.h"
+#include "client/weekly/schedule.h"
+
+typedef struct {
+    Remote *remote;
+    const Matrix *matrix;
+    Schedule *schedule;
+    Label id;
+    bool force, allow_partial;
+    json_t *record; /* as the server had it at the start */
+    Lock lock;
+    Lease lease;
+    pthread_mutex_t mutex; /* guards the jobs' statuses and the record's revisions */
+    size_t first_job;      /* earlier ones are other processes' */
+    Label release;
+} Run;
+#define AUTO_RUN AUTO(run_release) Run
+
+/* Fails if another run is under way. */
+bool run_exclude_others(Run *run, Error *error);
+/* With no id, it resumes a run that was killed, or else starts a new one. */
+bool run_open(Run *run, Error *error);
+/* Takes the results that other processes reported. */
+void run_load_results(Run *run);
+/* Makes the release, unless a job failed and that is not allowed. ERROR_BUILD if any did. */
+bool run_finish(Run *run, Error *error);
+void run_release(Run *run);
+Label run_path(const Run *run, const char *part, const Job *job);
+/* What the server has for a job of this run; NULL if nothing. */
+const json_t *run_earlier_result(const Run *run, const Job *job);
