@@ -75,6 +75,8 @@ static bool add_errand(Errands *errands, const char *spec, const Project *projec
             TEXT_SET(wish->request.version, listed->request.version);
     }
     target_apply(target, &wish->request);
+    /* One target serves all of a project, whose packages need not all have a GPU form. */
+    wish->request.cpu_fallback |= listed || errands->is_list;
     return asking_options(context, &wish->request.options, error) &&
            (!listed || pin(context, lockfile, errand, error));
 }

@@ -12,6 +12,7 @@ static bool pin_target(Context *context, const Project *project, const char *nam
     EACH (dependency, project->dependencies) {
         Request request = dependency->request;
         target_apply(target, &request);
+        request.cpu_fallback = true;
         if (!asking_defaults(&context->settings, &request, error))
             return false;
         json_auto_t *manifest = lookup_resolve(&context->remote, &request, NULL, NULL, error);

@@ -83,9 +83,8 @@ static bool read_host_file(const char *path, Host *host, Error *error) {
         return false;
     json_auto_t *fields = target_fields_of_yaml(&file.root, error);
     return fields &&
-           (json_object_size(fields) ||
-            FAIL(error, ERROR_INVALID, "%s describes no machine; write it with 'gpudeps host --json'",
-                 path)) &&
+           (file.root.count || FAIL(error, ERROR_INVALID,
+                                    "%s describes no machine; write it with 'gpudeps host --json'", path)) &&
            host_apply(host, fields, error);
 }
 

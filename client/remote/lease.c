@@ -12,7 +12,7 @@ void lease_start(Lease *lease, const Remote *remote, const char *package, const 
     lease->remote.quiet = true;
 }
 
-static json_t *call(Lease *lease, const char *method, Error *error) {
+static json_t *call(Lease *lease, const char *method, bool renews, Error *error) {
     char machine[128] = "";
     json_auto_t *query = json_object();
     gethostname(machine, sizeof machine - 1);
@@ -20,6 +20,7 @@ static json_t *call(Lease *lease, const char *method, Error *error) {
         json_set_text(query, "holder", lease->holder.text);
     if (text_equal(method, "PUT"))
         json_set_text(query, "owner", machine);
+    json_set_text(query, "renew", renews ? "1" : "");
     Label path = label("/v1/leases/%s/%s", remote_segment(path_parent(lease->name.text).text).text,
                        path_name(lease->name.text));
     return remote_call(&lease->remote, (Call){path.text, query, .http = {.method = method}}, error);
@@ -28,11 +29,11 @@ static json_t *call(Lease *lease, const char *method, Error *error) {
 /* A renewal that fails is tried again at the next tick; the server refuses a late result by itself. */
 static void renew(void *lease) {
     Error ignored;
-    json_decref(call(lease, "PUT", &ignored));
+    json_decref(call(lease, "PUT", true, &ignored));
 }
 
 bool lease_ask(Lease *lease, Error *error) {
-    json_auto_t *reply = call(lease, remote_has_token(&lease->remote) ? "PUT" : "GET", error);
+    json_auto_t *reply = call(lease, remote_has_token(&lease->remote) ? "PUT" : "GET", false, error);
     lease->held = json_flag(reply, "held");
     lease->owner = label("%s", json_text(reply, "owner"));
     lease->expires = json_int(reply, "expires");
@@ -49,7 +50,7 @@ void lease_release(Lease *lease) {
     Error ignored;
     if (lease->ticker) {
         ticker_stop(&lease->ticker);
-        json_decref(call(lease, "DELETE", &ignored));
+        json_decref(call(lease, "DELETE", false, &ignored));
     }
     remote_release(&lease->remote);
 }

@@ -4,7 +4,7 @@
 #include "index/fit/choice.h"
 #include "index/manifest.h"
 
-enum { SHORTEST_ID = 6 };
+enum { SHORTEST_ID = 8 };
 
 bool lookup_check_manifest(Remote *remote, const json_t *manifest, Error *error) {
     return trust_check(remote, manifest, "manifest", NULL, error) && manifest_check(manifest, error);
@@ -62,35 +62,19 @@ json_t *lookup_artifact(Remote *remote, const char *id, Error *error) {
     json_auto_t *manifest =
         ask_each(remote, (Call){.path = label("/v1/artifacts/%s", remote_segment(id).text).text}, error);
     bool is_right = manifest && lookup_check_manifest(remote, manifest, error) &&
-                    (text_equal(json_text(manifest, "id"), id) ||
+                    (text_starts(json_text(manifest, "id"), id) ||
                      FAIL(error, ERROR_CORRUPT, "the server answered with another artifact than %s", id));
     return is_right ? TAKE(manifest) : NULL;
 }
 
-static bool expand_id(Remote *remote, const char *start, Label *id, Error *error) {
-    json_auto_t *query = json_pack("{ssss}", "state", "any", "limit", "1000");
-    json_auto_t *all = remote_pages(remote, "/v1/artifacts", query, "artifacts", 0, error);
-    JSON_EACH (manifest, all) {
-        if (!text_starts(json_text(manifest, "id"), start))
-            continue;
-        if (*id->text)
-            return FAIL(error, ERROR_INVALID, "several ids start with %s; give more of it", start);
-        *id = label("%s", json_text(manifest, "id"));
-    }
-    return all && (*id->text ||
-                   FAIL(error, ERROR_MISSING, "no artifact's id starts with %s; see 'gpudeps list'", start));
-}
-
 json_t *lookup_artifact_as_typed(Remote *remote, const char *typed, Error *error) {
-    Label start = label_lower(typed), id = {""};
-    size_t length = strlen(start.text);
-    if (length < SHORTEST_ID || !text_is_hex(start.text, length)) {
-        error_set(error, ERROR_INVALID, "'%s' is not an artifact's id; 'gpudeps list' shows them", typed);
-        return NULL;
-    }
-    if (length >= ID_LENGTH)
-        return lookup_artifact(remote, start.text, error);
-    return expand_id(remote, start.text, &id, error) ? lookup_artifact(remote, id.text, error) : NULL;
+    Label id = label_lower(typed);
+    if (strlen(id.text) >= SHORTEST_ID && text_is_hex(id.text, strlen(id.text)))
+        return lookup_artifact(remote, id.text, error);
+    error_set(error, ERROR_INVALID,
+              "'%s' is not an artifact's id, or the first %d digits of one; 'gpudeps list' shows them", typed,
+              SHORTEST_ID);
+    return NULL;
 }
 
 json_t *lookup_list(Remote *remote, json_t *filters, size_t limit, Error *error) {

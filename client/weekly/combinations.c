@@ -32,8 +32,8 @@ static bool is_axis(const Yaml *node) {
 static bool learn(Expansion *expansion, const char *axis, const Yaml *node, Error *error) {
     AUTO_STRINGS texts = {0};
     Label form;
-    if (!yaml_texts(node, &texts, error) ||
-        !expansion->canonical(axis, node, expansion->context, &form, error))
+    if (!expansion->canonical(axis, node, expansion->context, &form, error) ||
+        !yaml_texts(node, &texts, error))
         return false;
     json_set_text(expansion->forms, label("%p", (const void *)node).text, form.text);
     return true;

@@ -80,7 +80,10 @@ static bool canonical(const char *axis, const Yaml *node, void *context, Label *
         return YAML_FAIL(node, error,
                          "unknown axis '%s'%s (an axis names a target, a recipe's option, a package's "
                          "version or a launcher's placeholder)",
-                         axis, text_suggest(axis, meanings->axes.data).text);
+                         axis,
+                         text_suggest(axis, path_of("include exclude %s", meanings->axes.data).text).text);
+    if (node->kind == YAML_MAP)
+        return yaml_expect(node, YAML_TEXT, error);
     if (text_equal(axis, "package"))
         return check_package(meanings->matrix, node, (*out = label_lower(out->text)).text, error);
     if (!field)

@@ -61,7 +61,7 @@ void webhook_report(const Run *run, const Error *failure) {
     AUTO_BUFFER text = {0};
     AUTO_BUFFER body = {0};
     Error error = {0};
-    if (read_url(run, &url, &error) && !url.size)
+    if (read_url(run, &url, &error) && (!url.size || text_equal(url.data, "none")))
         return;
     write_text(run, failure, &text);
     json_auto_t *payload = json_pack("{so}", "text", json_of_text(text.data));

@@ -147,7 +147,7 @@ static void read_elf(Binary *binary, Bytes file, Bytes member) {
         !readable || !header.has_sections || (binary->cpu && !text_equal(binary->cpu, header.cpu));
     if (!binary->cpu)
         binary->cpu = header.cpu;
-    for (size_t i = 0; scan.defines_nccl && i < scan.constant_count; i++) {
+    for (size_t i = 0; (scan.defines_nccl || binary->named_nccl) && i < scan.constant_count; i++) {
         find_version_string(binary, scan.constants[i], "NCCL version ", "+cuda");
         find_version_string(binary, scan.constants[i], "RCCL version ", "+hip");
     }
@@ -171,8 +171,8 @@ static void read_archive(Binary *binary, Bytes file) {
         binary->kind = BINARY_NONE;
 }
 
-void binary_read(Bytes file, Binary *out) {
-    *out = (Binary){0};
+void binary_read(const char *name, Bytes file, Binary *out) {
+    *out = (Binary){.named_nccl = text_starts(name, "libnccl.so") || text_starts(name, "librccl.so")};
     if (elf_has_magic(file))
         read_elf(out, file, file);
     else if (bytes_start_with(file, "!<arch>\n"))

@@ -22,12 +22,13 @@ typedef struct {
     Version hip_symbols;     /* the newest HIP symbol version that it needs */
     Version library_version; /* of NCCL or RCCL */
     const char *library;
+    bool named_nccl; /* or RCCL, by its file name */
 } Binary;
 
 #define AUTO_BINARY AUTO(binary_release) Binary
 
 /* `kind` is BINARY_NONE for any other file. */
-void binary_read(Bytes file, Binary *out);
+void binary_read(const char *name, Bytes file, Binary *out);
 void binary_release(Binary *binary);
 /* Takes in a symbol version such as GLIBC_2.34. */
 void runtime_needs_add_version(RuntimeNeeds *needs, const char *name);

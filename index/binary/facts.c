@@ -153,7 +153,7 @@ static void read_header(Facts *facts, const char *path, Bytes contents) {
 
 static void survey_file(Survey *survey, TreeEntry *entry, Bytes contents) {
     AUTO_BINARY binary;
-    binary_read(contents, &binary);
+    binary_read(path_name(entry->path), contents, &binary);
     if (!binary.kind) {
         read_header(survey->facts, entry->path, contents);
         return;

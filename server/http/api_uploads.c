@@ -97,7 +97,8 @@ bool api_lease(Exchange *exchange, Error *error) {
         return FAIL(error, ERROR_INVALID, "holder must be up to 64 letters and digits, chosen at random");
     if (text_equal(exchange->method, "PUT"))
         return reply_json(exchange, leases_acquire(service, &exchange->actor, name.text, holder,
-                                                   exchange_parameter(exchange, "owner"), error));
+                                                   exchange_parameter(exchange, "owner"),
+                                                   *exchange_parameter(exchange, "renew"), error));
     return (reading ? journal_refresh(service->journal, error)
                     : leases_release(service, &exchange->actor, name.text, holder, error)) &&
            reply_json(exchange, leases_describe(service, name.text, holder));

@@ -22,7 +22,7 @@ const Route routes[] = {
     {"PUT", "/v1/uploads/{hex}", ROLE_WRITE, api_parts, "offset", .body = BODY_FILE},
     {"GET", "/v1/builds/{name}/{fingerprint}", ROLE_READ, api_build, .parameters = ""},
     {"GET", "/v1/leases/{name}/{key}", ROLE_READ, api_lease, .parameters = ""},
-    {"PUT", "/v1/leases/{name}/{key}", ROLE_WRITE, api_lease, .parameters = "holder owner"},
+    {"PUT", "/v1/leases/{name}/{key}", ROLE_WRITE, api_lease, .parameters = "holder owner renew"},
     {"DELETE", "/v1/leases/{name}/{key}", ROLE_WRITE, api_lease, .parameters = "holder"},
 
     {"GET", "/v1/releases", ROLE_READ, api_releases, "limit cursor", .flags = ROUTE_UPSTREAM},

@@ -5,6 +5,7 @@
 typedef struct {
     const char *name, *holder, *owner;
     int64_t seconds; /* 0 to let go */
+    bool renews;
 } Claim;
 
 static bool is_held(const json_t *lease) {
@@ -16,7 +17,7 @@ static bool plan_claim(const Catalog *catalog, void *context, json_t *changes, E
     json_auto_t *lease = catalog_get(catalog, "lease/", claim->name);
     bool ours = text_equal(json_text(lease, "holder"), claim->holder);
     (void)error;
-    if (!ours && (is_held(lease) || !claim->seconds))
+    if (!ours && (is_held(lease) || !claim->seconds || claim->renews))
         return true;
     /* A released lease stays on record, so that a builder who lost it earlier is still known to be late. */
     changes_put_new(changes, "lease/", claim->name,
@@ -35,9 +36,9 @@ json_t *leases_describe(const Service *service, const char *name, const char *ho
 }
 
 json_t *leases_acquire(Service *service, const Actor *actor, const char *name, const char *holder,
-                       const char *owner, Error *error) {
+                       const char *owner, bool renews, Error *error) {
     Label who = label("%.64s (token %s)", text_or(owner, "a client"), actor->name);
-    Claim claim = {name, holder, who.text, (int64_t)service->config->lease_time};
+    Claim claim = {name, holder, who.text, (int64_t)service->config->lease_time, renews};
     return journal_commit(service->journal, (Update){actor->name, "lease", plan_claim, &claim}, error)
                ? leases_describe(service, name, holder)
                : NULL;

@@ -5,8 +5,9 @@
 #include "server/model/tokens.h"
 
 /* Takes or renews a lease if it can. The answer is {"granted", "held", "owner", "expires", "seconds"}. */
+/* A renewal never takes back a lease that another has held meanwhile. */
 json_t *leases_acquire(Service *service, const Actor *actor, const char *name, const char *holder,
-                       const char *owner, Error *error);
+                       const char *owner, bool renews, Error *error);
 json_t *leases_describe(const Service *service, const char *name, const char *holder);
 bool leases_release(Service *service, const Actor *actor, const char *name, const char *holder, Error *error);
 /* For a plan: ERROR_CONFLICT if the lease has passed to another. `claim` is "PACKAGE/KEY/HOLDER", or "". */

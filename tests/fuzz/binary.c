@@ -3,7 +3,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     AUTO_BINARY binary;
-    binary_read((Bytes){data, size}, &binary);
+    binary_read("libnccl.so", (Bytes){data, size}, &binary);
     EACH (container, binary.code.layout.containers)
         require(container->offset + container->size <= size);
     require(code_layout_targets(&binary.code.layout, BACKEND_CUDA).count <= GPU_LIMIT);

@@ -1,0 +1,85 @@
+/* Faults for a preloaded gpudeps or gpudepsd:
+ *   FAULT_FILES=DIR  while DIR/full, DIR/fsync or DIR/unlink exists, writes, flushes or the removal of the
+ * file that DIR/unlink links to fail FAULT_LOCK=N     flock fails with errno N, or hangs if N is 0
+ *   FAULT_KILL_AT=N  the process is killed at its Nth change to the file system */
+#include <dlfcn.h>
+#include <errno.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define REAL(name) ((__typeof__(&(name)))dlsym(RTLD_NEXT, #name))
+
+static long setting(const char *name) {
+    /* The compilers and shells that a build starts inherit this library, and are left alone. */
+    const char *text = strstr(program_invocation_short_name, "gpudeps") ? getenv(name) : NULL;
+    return text ? strtol(text, NULL, 10) : -1;
+}
+
+static bool find_flag(const char *name, struct stat *status) {
+    char path[PATH_MAX];
+    const char *folder = getenv("FAULT_FILES");
+    return folder && snprintf(path, sizeof path, "%s/%s", folder, name) > 0 && !stat(path, status);
+}
+
+static void step(void) {
+    static atomic_long count;
+    if (++count == setting("FAULT_KILL_AT"))
+        (void)raise(SIGKILL);
+}
+
+static int refuse(int cause) {
+    errno = cause;
+    return -1;
+}
+
+static bool is_full(int descriptor) {
+    struct stat status;
+    if (descriptor <= STDERR_FILENO || fstat(descriptor, &status) || !S_ISREG(status.st_mode))
+        return false;
+    step();
+    return find_flag("full", &status);
+}
+
+ssize_t write(int descriptor, const void *data, size_t size) {
+    return is_full(descriptor) ? refuse(ENOSPC) : REAL(write)(descriptor, data, size);
+}
+
+ssize_t pwrite(int descriptor, const void *data, size_t size, off_t offset) {
+    return is_full(descriptor) ? refuse(ENOSPC) : REAL(pwrite)(descriptor, data, size, offset);
+}
+
+int fsync(int descriptor) {
+    step();
+    return find_flag("fsync", &(struct stat){0}) ? refuse(EIO) : REAL(fsync)(descriptor);
+}
+
+int unlink(const char *path) {
+    struct stat stuck, named;
+    bool is_stuck = find_flag("unlink", &stuck) && !stat(path, &named) && stuck.st_ino == named.st_ino;
+    return is_stuck ? refuse(EPERM) : REAL(unlink)(path);
+}
+
+int rename(const char *from, const char *to) {
+    step();
+    return REAL(rename)(from, to);
+}
+
+int symlink(const char *target, const char *path) {
+    step();
+    return REAL(symlink)(target, path);
+}
+
+int flock(int descriptor, int operation) {
+    long cause = setting("FAULT_LOCK");
+    if (!cause)
+        pause();
+    return cause > 0 ? refuse((int)cause) : REAL(flock)(descriptor, operation);
+}

@@ -1,0 +1,60 @@
+# shellcheck shell=bash
+# The real NCCL, as conda-forge builds it.
+
+needs_nccl() { [ -f "$TOOLS/nccl-$1.1.tar.gz" ] || skip "NCCL $1 is not here; './dev test --full' gets it, given micromamba"; }
+
+agrees_with_cuobjdump() {
+    ok gpudeps inspect "$TOOLS/nccl-$1.1" --json
+    is '{version, toolkit, sass, ptx, glibc, runtime}' "$(jq -c "select(.version == \"$1\") | del(.package)" "$SOURCE/tests/cases/nccl-binaries.jsonl")"
+}
+
+round_trip() {
+    agrees_with_cuobjdump "$1"
+    serve
+    ok gpudeps publish "$TOOLS/nccl-$1.1.tar.gz" --os ubuntu-20.04
+    ok gpudeps fetch nccl --cuda "$2" --os ubuntu-20.04
+    prefix=$(printed)
+    diff -r --no-dereference -x nccl.pc "$TOOLS/nccl-$1.1" "$prefix"
+    same "$(PKG_CONFIG_PATH=$prefix/lib/pkgconfig pkg-config --variable=libdir nccl)" "$prefix/lib"
+}
+
+# consumer 'CMAKE LINES' [CMAKE ARGUMENTS...]
+consumer() {
+    mkdir -p project
+    printf '#include <nccl.h>\n#include <stdio.h>\nint main(void) { int v; return ncclGetVersion(&v) || printf("%%d", v) < 0; }\n' >project/main.c
+    printf '%s\n' 'cmake_minimum_required(VERSION 3.19)' 'project(consumer C)' 'add_executable(version main.c)' "$1" >project/CMakeLists.txt
+    ok cmake -S project -B project/build "-DCMAKE_C_FLAGS=-I$(echo "$TOOLS"/cuda-12.8/targets/*/include)" "${@:2}"
+    ok cmake --build project/build
+    same "$(project/build/version)" 22602
+    rm -r project
+}
+
+# shellcheck disable=SC2016
+test_2_26_links_through_cmake_slim_and_fetchcontent() {
+    needs_nccl 2.26.2
+    round_trip 2.26.2 12.8
+    consumer 'find_package(gpudeps REQUIRED)
+        gpudeps_fetch(nccl VERSION 2.26 TOOLKIT 12.8 SLIM)
+        target_link_libraries(version nccl::nccl)' -DCMAKE_CUDA_ARCHITECTURES=90
+    ok gpudeps fetch nccl --cuda 12.8 --gpu 90 --slim --force --json
+    is '.downloaded_bytes < 20000000' true
+    same "$("$TOOLS/cuda-12.8/bin/cuobjdump" -lelf "$(field .prefix)/lib/libnccl.so" | grep -o 'sm_[0-9]*' | sort -u)" sm_90
+    ok gpudeps release create
+    consumer 'include(FetchContent)
+        FetchContent_Declare(nccl URL ${BASE}/releases/latest/download/nccl_ubuntu-20.04_12.8.0.tar.gz)
+        FetchContent_MakeAvailable(nccl)
+        target_include_directories(version PRIVATE ${nccl_SOURCE_DIR}/deps/nccl/include)
+        target_link_libraries(version ${nccl_SOURCE_DIR}/deps/nccl/lib/libnccl.so)' "-DBASE=$URL"
+}
+
+test_2_7_round_trip() {
+    needs_nccl 2.7.8
+    round_trip 2.7.8 10.1
+}
+
+test_2_29_is_refused_for_its_cxxabi() {
+    needs_nccl 2.29.3
+    round_trip 2.29.3 13.1
+    exits 3 gpudeps fetch nccl --cuda 13.1 --glibcxx 3.4.30 --no-build
+    says CXXABI_1.3.15
+}
