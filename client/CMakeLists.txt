@@ -1,4 +1,4 @@
-gpudeps_layer(client USES index ${CMAKE_DL_LIBS})
+gpudeps_layer(client USES index)
 
 add_executable(gpudeps main.c)
 target_link_libraries(gpudeps client)

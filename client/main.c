@@ -135,6 +135,7 @@ int main(int argc, char **argv) {
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     json_object_seed(0);
+
     if (run(argv + 1, &error) && ((!fflush(stdout) && !ferror(stdout)) || errno == EPIPE ||
                                   FAIL_ERRNO(&error, "cannot write the result")))
         return 0;

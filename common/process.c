@@ -114,7 +114,7 @@ static bool read_until_closed(int descriptor, double timeout_seconds, Buffer *ou
 }
 
 bool process_call(void (*work)(int descriptor), double timeout_seconds, Buffer *answer) {
-    int ends[2], status = -1;
+    int ends[2];
     if (pipe2(ends, O_CLOEXEC))
         return false;
     pid_t child = fork();
@@ -124,6 +124,7 @@ bool process_call(void (*work)(int descriptor), double timeout_seconds, Buffer *
         dup2(nowhere, 1);
         dup2(nowhere, 2);
         work(ends[1]);
+        close(ends[1]);
         _exit(0);
     }
     close(ends[1]);
@@ -131,8 +132,6 @@ bool process_call(void (*work)(int descriptor), double timeout_seconds, Buffer *
     close(ends[0]);
     if (child > 0 && !finished)
         kill(child, SIGKILL);
-    /* A child that is stuck in the kernel cannot be waited for. */
-    if (child > 0)
-        (void)wait_for(child, finished ? 0 : 0.2, &status);
-    return finished && !status;
+    /* Not waited for: a driver takes its time to shut down, and may be stuck in the kernel. */
+    return finished;
 }

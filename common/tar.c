@@ -1,10 +1,9 @@
 #include "common/tar.h"
 
 #include "common/compress.h"
+#include "common/libarchive.h"
 #include "common/text.h"
 
-#include <archive.h>
-#include <archive_entry.h>
 #include <errno.h>
 
 enum { TAR_BLOCK = 512, FIXED_TIME = 946684800 };
@@ -21,8 +20,8 @@ typedef struct {
 } Reader;
 
 static void release_reader(Reader *reader) {
-    archive_read_free(reader->tar);
-    archive_read_free(reader->unpacker);
+    libarchive()->read_free(reader->tar);
+    libarchive()->read_free(reader->unpacker);
     gunzip_free(&reader->gunzip);
 }
 
@@ -39,7 +38,7 @@ const char *tar_compression(Bytes archive) {
 
 static bool fail_library(struct archive *archive, Error *error) {
     return FAIL(error, ERROR_INVALID, "the archive is damaged, cut short or not a tarball (%s)",
-                text_or(archive_error_string(archive), "unreadable"));
+                text_or(libarchive()->error_string(archive), "unreadable"));
 }
 
 static bool open_stream(Reader *reader, Bytes archive) {
@@ -49,16 +48,17 @@ static bool open_stream(Reader *reader, Bytes archive) {
         return true;
     }
     struct archive_entry *entry;
-    reader->unpacker = archive_read_new();
-    archive_read_support_format_raw(reader->unpacker);
+    reader->unpacker = libarchive()->read_new();
+    libarchive()->read_support_format_raw(reader->unpacker);
     if (text_equal(compression, "xz"))
-        archive_read_support_filter_xz(reader->unpacker);
+        libarchive()->read_support_filter_xz(reader->unpacker);
     if (text_equal(compression, "bzip2"))
-        archive_read_support_filter_bzip2(reader->unpacker);
+        libarchive()->read_support_filter_bzip2(reader->unpacker);
     if (text_equal(compression, "zstd"))
-        archive_read_support_filter_zstd(reader->unpacker);
-    return (archive_read_open_memory2(reader->unpacker, archive.data, archive.size, 1 << 20) == ARCHIVE_OK &&
-            archive_read_next_header(reader->unpacker, &entry) == ARCHIVE_OK) ||
+        libarchive()->read_support_filter_zstd(reader->unpacker);
+    return (libarchive()->read_open_memory2(reader->unpacker, archive.data, archive.size, 1 << 20) ==
+                ARCHIVE_OK &&
+            libarchive()->read_next_header(reader->unpacker, &entry) == ARCHIVE_OK) ||
            fail_library(reader->unpacker, reader->error);
 }
 
@@ -68,7 +68,7 @@ static bool read_stream(Reader *reader, Bytes *out) {
             return false;
     } else {
         const void *data = NULL;
-        int result = archive_read_data_block(reader->unpacker, &data, &out->size, &(la_int64_t){0});
+        int result = libarchive()->read_data_block(reader->unpacker, &data, &out->size, &(la_int64_t){0});
         if (result != ARCHIVE_OK && result != ARCHIVE_EOF)
             return fail_library(reader->unpacker, reader->error);
         *out = (Bytes){data, result == ARCHIVE_OK ? out->size : 0};
@@ -97,9 +97,9 @@ static bool fail_reading(Reader *reader) {
 }
 
 static TarKind kind_of(struct archive_entry *entry) {
-    if (archive_entry_hardlink(entry))
+    if (libarchive()->entry_hardlink(entry))
         return TAR_HARDLINK;
-    switch (archive_entry_filetype(entry)) {
+    switch (libarchive()->entry_filetype(entry)) {
     case AE_IFREG: return TAR_FILE;
     case AE_IFDIR: return TAR_FOLDER;
     case AE_IFLNK: return TAR_SYMLINK;
@@ -110,11 +110,11 @@ static TarKind kind_of(struct archive_entry *entry) {
 static bool visit_entry(Reader *reader, struct archive_entry *header) {
     const TarVisitor *visitor = reader->visitor;
     TarEntry entry = {.kind = kind_of(header),
-                      .path = text_or(archive_entry_pathname(header), ""),
-                      .link =
-                          text_or(archive_entry_hardlink(header), text_or(archive_entry_symlink(header), "")),
-                      .executable = archive_entry_perm(header) & 0111,
-                      .size = (uint64_t)archive_entry_size(header)};
+                      .path = text_or(libarchive()->entry_pathname(header), ""),
+                      .link = text_or(libarchive()->entry_hardlink(header),
+                                      text_or(libarchive()->entry_symlink(header), "")),
+                      .executable = libarchive()->entry_perm(header) & 0111,
+                      .size = (uint64_t)libarchive()->entry_size(header)};
     TEXT_SET(reader->last_entry.text, entry.path);
     if (!visitor->on_entry(&entry, visitor->context, reader->error))
         return false;
@@ -122,7 +122,7 @@ static bool visit_entry(Reader *reader, struct archive_entry *header) {
         const void *data;
         size_t size;
         la_int64_t offset;
-        int result = archive_read_data_block(reader->tar, &data, &size, &offset);
+        int result = libarchive()->read_data_block(reader->tar, &data, &size, &offset);
         if (result == ARCHIVE_EOF)
             break;
         if (result != ARCHIVE_OK || (uint64_t)offset > entry.size || size > entry.size - (uint64_t)offset)
@@ -135,7 +135,8 @@ static bool visit_entry(Reader *reader, struct archive_entry *header) {
 
 static bool check_end(Reader *reader) {
     /* libarchive reports a clean end for a tar that was cut between two entries. */
-    if (archive_filter_bytes(reader->tar, 0) - archive_read_header_position(reader->tar) < TAR_BLOCK)
+    if (libarchive()->filter_bytes(reader->tar, 0) - libarchive()->read_header_position(reader->tar) <
+        TAR_BLOCK)
         return FAIL(reader->error, ERROR_INVALID, "the archive is cut short (truncated) after entry '%s'",
                     reader->last_entry.text);
     for (Bytes piece = {.size = 1}; piece.size;)
@@ -145,22 +146,23 @@ static bool check_end(Reader *reader) {
 }
 
 bool tar_read(Bytes archive, const TarVisitor *visitor, Error *error) {
-    AUTO(release_reader) Reader reader = {.visitor = visitor, .error = error, .tar = archive_read_new()};
+    AUTO(release_reader)
+    Reader reader = {.visitor = visitor, .error = error, .tar = libarchive()->read_new()};
     if (!archive.size)
         return FAIL(error, ERROR_INVALID, "the archive is empty");
     if (!open_stream(&reader, archive))
         return false;
-    archive_read_support_format_tar(reader.tar);
-    if (archive_read_open(reader.tar, &reader, NULL, on_read, NULL) != ARCHIVE_OK)
+    libarchive()->read_support_format_tar(reader.tar);
+    if (libarchive()->read_open(reader.tar, &reader, NULL, on_read, NULL) != ARCHIVE_OK)
         return fail_reading(&reader);
     for (;;) {
         struct archive_entry *header;
-        int result = archive_read_next_header(reader.tar, &header);
+        int result = libarchive()->read_next_header(reader.tar, &header);
         if (result == ARCHIVE_EOF)
             return reader.stream_failed ? fail_reading(&reader) : check_end(&reader);
         /* We stay in the C locale, where a non-ASCII pax name is a warning and keeps its bytes. */
-        bool name_warning =
-            result == ARCHIVE_WARN && strstr(text_or(archive_error_string(reader.tar), ""), "current locale");
+        bool name_warning = result == ARCHIVE_WARN &&
+                            strstr(text_or(libarchive()->error_string(reader.tar), ""), "current locale");
         if (result != ARCHIVE_OK && !name_warning)
             return fail_reading(&reader);
         if (!visit_entry(&reader, header))
@@ -186,14 +188,14 @@ static la_ssize_t on_write(struct archive *archive, void *context, const void *d
 
 TarWriter *tar_writer_new(bool gzip, Sink sink, void *context) {
     TarWriter *writer = allocate(sizeof *writer);
-    *writer = (TarWriter){.archive = archive_write_new(), .sink = sink, .context = context};
-    archive_write_set_format_gnutar(writer->archive);
-    archive_write_set_bytes_per_block(writer->archive, 0);
+    *writer = (TarWriter){.archive = libarchive()->write_new(), .sink = sink, .context = context};
+    libarchive()->write_set_format_gnutar(writer->archive);
+    libarchive()->write_set_bytes_per_block(writer->archive, 0);
     if (gzip) {
-        archive_write_add_filter_gzip(writer->archive);
-        archive_write_set_options(writer->archive, "gzip:!timestamp");
+        libarchive()->write_add_filter_gzip(writer->archive);
+        libarchive()->write_set_options(writer->archive, "gzip:!timestamp");
     }
-    if (archive_write_open(writer->archive, writer, NULL, on_write, NULL) != ARCHIVE_OK)
+    if (libarchive()->write_open(writer->archive, writer, NULL, on_write, NULL) != ARCHIVE_OK)
         abort();
     return writer;
 }
@@ -202,7 +204,7 @@ void tar_writer_free(TarWriter **writer) {
     if (!*writer)
         return;
     (*writer)->stopped = true;
-    archive_write_free((*writer)->archive);
+    libarchive()->write_free((*writer)->archive);
     free_pointer(writer);
 }
 
@@ -211,30 +213,31 @@ static bool check_written(const TarWriter *writer, bool succeeded, Error *error)
         *error = writer->error;
     else if (!succeeded)
         error_set(error, ERROR_FAILED, "cannot write a tarball: %s",
-                  text_or(archive_error_string(writer->archive), "unknown cause"));
+                  text_or(libarchive()->error_string(writer->archive), "unknown cause"));
     return succeeded && !writer->stopped;
 }
 
 bool tar_write_entry(TarWriter *writer, const TarEntry *entry, Error *error) {
-    struct archive_entry *header = archive_entry_new();
-    archive_entry_set_pathname(header, entry->path);
-    archive_entry_set_filetype(header, entry->kind == TAR_FILE     ? AE_IFREG
-                                       : entry->kind == TAR_FOLDER ? AE_IFDIR
-                                                                   : AE_IFLNK);
-    archive_entry_set_perm(header, entry->kind == TAR_FILE && !entry->executable ? 0644 : 0755);
-    archive_entry_set_mtime(header, FIXED_TIME, 0);
-    archive_entry_set_size(header, (la_int64_t)entry->size);
+    struct archive_entry *header = libarchive()->entry_new();
+    libarchive()->entry_set_pathname(header, entry->path);
+    libarchive()->entry_set_filetype(header, entry->kind == TAR_FILE     ? AE_IFREG
+                                             : entry->kind == TAR_FOLDER ? AE_IFDIR
+                                                                         : AE_IFLNK);
+    libarchive()->entry_set_perm(header, entry->kind == TAR_FILE && !entry->executable ? 0644 : 0755);
+    libarchive()->entry_set_mtime(header, FIXED_TIME, 0);
+    libarchive()->entry_set_size(header, (la_int64_t)entry->size);
     if (entry->kind == TAR_SYMLINK)
-        archive_entry_set_symlink(header, entry->link);
-    int result = archive_write_header(writer->archive, header);
-    archive_entry_free(header);
+        libarchive()->entry_set_symlink(header, entry->link);
+    int result = libarchive()->write_header(writer->archive, header);
+    libarchive()->entry_free(header);
     return check_written(writer, result == ARCHIVE_OK, error);
 }
 
 bool tar_write_data(TarWriter *writer, Bytes piece, Error *error) {
     while (piece.size) {
         size_t size = least(piece.size, 1 << 24);
-        if (!check_written(writer, archive_write_data(writer->archive, piece.data, size) == (la_ssize_t)size,
+        if (!check_written(writer,
+                           libarchive()->write_data(writer->archive, piece.data, size) == (la_ssize_t)size,
                            error))
             return false;
         piece = bytes_skip(piece, size);
@@ -243,5 +246,5 @@ bool tar_write_data(TarWriter *writer, Bytes piece, Error *error) {
 }
 
 bool tar_writer_finish(TarWriter *writer, Error *error) {
-    return check_written(writer, archive_write_close(writer->archive) == ARCHIVE_OK, error);
+    return check_written(writer, libarchive()->write_close(writer->archive) == ARCHIVE_OK, error);
 }

@@ -69,10 +69,9 @@ static json_t *candidates(Context *context, const Request *filter, Error *error)
     if (flag(context, "offline"))
         return cached_manifests(&context->settings);
     bool by_key = !flag(context, "fits");
-    json_auto_t *query =
-        json_pack("{ssssssssss}", "name", filter->name, "version", filter->version, "os",
-                  by_key ? filter->host.os : "", "backend", by_key ? backend_name(filter->host.backend) : "",
-                  "toolkit", by_key && filter->host.toolkit.count > 1 ? filter->host.toolkit.text : "");
+    json_auto_t *query = json_pack("{ssssssss}", "name", filter->name, "os", by_key ? filter->host.os : "",
+                                   "backend", by_key ? backend_name(filter->host.backend) : "", "toolkit",
+                                   by_key && filter->host.toolkit.count > 1 ? filter->host.toolkit.text : "");
     json_set_text(query, "state", text_or(flag(context, "state"), ""));
     return lookup_list(&context->remote, query, limit, error);
 }

@@ -137,7 +137,7 @@ static json_t *find_unchanged(Worker *worker, const Job *job, const Build *build
 static bool report(Worker *worker, const Job *job, const char *status, Error *error) {
     const Host *host = &job->request.host;
     json_auto_t *fields =
-        json_pack("{sssssssssssssssso}", "name", job->request.name, "os", host->os, "backend",
+        json_pack("{ssssssssssssssso}", "name", job->request.name, "os", host->os, "backend",
                   backend_name(host->backend), "toolkit",
                   text_or(host->toolkit.text, worker->toolchain.toolkit.text), "status", status, "id",
                   job->id.text, "check", job->check, "message", json_of_text(job->message.text));

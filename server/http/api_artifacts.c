@@ -53,7 +53,8 @@ static void reply_miss(Exchange *exchange, const Choice *choice) {
     reply_error(exchange, &miss, json_pack("{so}", "candidates", choice_candidates(choice)));
 }
 
-bool api_resolve(Exchange *exchange, Error *error) {
+/* Leaves `hit` empty on a miss. */
+static bool work_out_answer(Exchange *exchange, Hit *hit, Error *error) {
     Request request;
     Choice choice;
     Buffer *text = &exchange->reply.text;
@@ -71,8 +72,29 @@ bool api_resolve(Exchange *exchange, Error *error) {
     buffer_add(text, ",\"fit\":");
     json_write(fit, text);
     buffer_add(text, "}\n");
-    stats_hit(exchange->service->stats, request.name);
-    stats_use(exchange->service->stats, best->id.text);
+    hit->id = best->id;
+    TEXT_SET(hit->name, request.name);
+    return true;
+}
+
+bool api_resolve(Exchange *exchange, Error *error) {
+    Service *service = exchange->service;
+    Buffer *text = &exchange->reply.text;
+    uint64_t generation = catalog_generation(service->catalog);
+    Hit hit = {0};
+    if (!answers_find(service->answers, exchange->target, generation, &hit, text)) {
+        if (!work_out_answer(exchange, &hit, error))
+            return false;
+        if (!*hit.name)
+            return true;
+        /* Another server may have moved latest, which only a look at the log shows. */
+        if (!*exchange_parameter(exchange, "release"))
+            answers_keep(service->answers, exchange->target, generation, &hit, buffer_bytes(text));
+    }
+    if (!actor_check_package(&exchange->actor, hit.name, error))
+        return false;
+    stats_hit(service->stats, hit.name);
+    stats_use(service->stats, hit.id.text);
     return true;
 }
 

@@ -8,8 +8,11 @@
 enum { SHORT_ID_LENGTH = 8 };
 
 Label artifacts_state(const Catalog *catalog, const char *id) {
-    json_auto_t *state = catalog_get(catalog, "state/", id);
-    return label("%s", json_text(state, "state"));
+    AUTO_BUFFER document = {0};
+    /* Every resolve and every listed artifact comes here, and parsing would be a fifth of their work. */
+    catalog_get_text(catalog, "state/", id, &document);
+    const char *state = text_or((const char *)bytes_after(buffer_bytes(&document), "\"state\":\"").data, "");
+    return label("%.*s", (int)strcspn(state, "\""), state);
 }
 
 bool artifacts_write(const Catalog *catalog, const char *id, Buffer *out) {

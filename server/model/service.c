@@ -29,7 +29,8 @@ bool service_open(Service *service, const Config *config, Error *error) {
                          .lock = -1,
                          .scratch = path_of("%s/tmp", config->data),
                          .parts = path_of("%s/parts", config->data),
-                         .stats = stats_new()};
+                         .stats = stats_new(),
+                         .answers = answers_new()};
     sem_init(&service->ingest_slots, 0, (unsigned)config->limits.uploads);
     const char *scratch = service->scratch.text;
     if (!folder_create(config->data, error) || !lock_data_folder(service, error) ||
@@ -56,6 +57,7 @@ void service_close(Service *service) {
     catalog_close(service->catalog);
     store_close(&service->store);
     stats_free(service->stats);
+    answers_free(service->answers);
     file_close(&service->lock);
 }
 

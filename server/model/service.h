@@ -4,6 +4,7 @@
 #include "common/crypto/signature.h"
 #include "server/config.h"
 #include "server/log/journal.h"
+#include "server/model/answers.h"
 #include "server/model/stats.h"
 
 #include <semaphore.h>
@@ -19,6 +20,7 @@ typedef struct {
     Catalog *catalog;
     Journal *journal;
     Stats *stats;
+    Answers *answers;
     Mirror *mirror; /* NULL unless there is an upstream */
     SigningKey key;
     Digest admin_token;

@@ -140,7 +140,7 @@ proxy() {
     port=${PROXY##*:}
     mkdir -p "$1"
     cat >"$1/nginx.conf" <<END
-daemon off; master_process ${NGINX_WORKERS:+on; worker_processes }${NGINX_WORKERS:-off}; pid nginx.pid; events {}
+user $(id -un) $(id -gn); daemon off; master_process ${NGINX_WORKERS:+on; worker_processes }${NGINX_WORKERS:-off}; pid nginx.pid; events {}
 http {
     client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .; uwsgi_temp_path .; scgi_temp_path .;
     log_format plain escape=none '\$request_method \$uri \$status \$body_bytes_sent \$http_authorization';

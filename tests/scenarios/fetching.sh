@@ -177,8 +177,8 @@ test_list_is_an_aligned_table_in_version_order() {
     lacks out $'\e'
     ok gpudeps list --os ubuntu-22.04 --json
     is 'map(.version)' '["1"]'
-    ok gpudeps list thing@2.10 --cuda 12.6.3 --json
-    is 'map(.version) | last' 2.10
+    ok gpudeps list thing@2 --cuda 12.6.3 --json
+    is 'map(.version)' '["2.9","2.10-rc1","2.10"]'
     ok gpudeps list thign
     says "did you mean 'thing'"
     ok gpudeps show "${ID:0:8}"

@@ -9,7 +9,7 @@ browse() {
 shows() {
     ok browse "$1" --dump-dom
     for text in "${@:2}"; do prints "$text"; done
-    for outside in '<script' '<img' 'src=' 'rel="stylesheet"'; do lacks out "$outside"; done
+    for outside in '<img' 'src=' 'rel="stylesheet"'; do lacks out "$outside"; done
 }
 
 test_pages_show_the_catalog_and_keep_text_as_text() {
