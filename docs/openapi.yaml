@@ -1,0 +1,488 @@
+openapi: 3.0.3
+info:
+  title: gpudeps
+  version: "1"
+  description: >
+    x-role is the role that a route's token needs. Routes of the role read need no token unless the server has
+    private_reads. formats.md describes the documents.
+security: [{}, {bearer: []}, {basic: []}]
+
+paths:
+  /v1/resolve:
+    get:
+      summary: "The best fit. A 404 has the nearest candidates."
+      x-role: read
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - $ref: "#/components/parameters/version"
+        - $ref: "#/components/parameters/os"
+        - $ref: "#/components/parameters/cpu"
+        - $ref: "#/components/parameters/backend"
+        - $ref: "#/components/parameters/toolkit"
+        - $ref: "#/components/parameters/gpu"
+        - $ref: "#/components/parameters/driver"
+        - $ref: "#/components/parameters/glibc"
+        - $ref: "#/components/parameters/glibcxx"
+        - $ref: "#/components/parameters/option"
+        - $ref: "#/components/parameters/default"
+        - $ref: "#/components/parameters/revision"
+        - $ref: "#/components/parameters/recipe"
+        - $ref: "#/components/parameters/same_os"
+        - $ref: "#/components/parameters/exact"
+        - $ref: "#/components/parameters/cpu_fallback"
+        - $ref: "#/components/parameters/release"
+      responses:
+        "200": {$ref: "#/components/responses/manifest"}
+        default: {$ref: "#/components/responses/error"}
+  /v1/explain:
+    get:
+      summary: "The choice and the nearest misses."
+      x-role: read
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - $ref: "#/components/parameters/version"
+        - $ref: "#/components/parameters/os"
+        - $ref: "#/components/parameters/cpu"
+        - $ref: "#/components/parameters/backend"
+        - $ref: "#/components/parameters/toolkit"
+        - $ref: "#/components/parameters/gpu"
+        - $ref: "#/components/parameters/driver"
+        - $ref: "#/components/parameters/glibc"
+        - $ref: "#/components/parameters/glibcxx"
+        - $ref: "#/components/parameters/option"
+        - $ref: "#/components/parameters/default"
+        - $ref: "#/components/parameters/revision"
+        - $ref: "#/components/parameters/recipe"
+        - $ref: "#/components/parameters/same_os"
+        - $ref: "#/components/parameters/exact"
+        - $ref: "#/components/parameters/cpu_fallback"
+        - $ref: "#/components/parameters/release"
+      responses:
+        "200": {description: "{fits, message, candidates}"}
+        default: {$ref: "#/components/responses/error"}
+  /v1/blobs/sha256/{hex}:
+    parameters:
+      - {name: hex, in: path, required: true, schema: {type: string}}
+    get:
+      summary: "A blob, with HEAD, Range and ETag."
+      x-role: read
+      responses:
+        "200": {description: "The blob"}
+        "206": {description: "A range of it"}
+        "304": {description: "Unchanged"}
+        "307": {description: "A presigned URL of the bucket"}
+        "416": {description: "The range is past its end"}
+        default: {$ref: "#/components/responses/error"}
+  /v1/artifacts:
+    get:
+      summary: "Manifests, newest first, with an ETag. Filters are exact."
+      x-role: read
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - $ref: "#/components/parameters/version"
+        - $ref: "#/components/parameters/os"
+        - $ref: "#/components/parameters/cpu"
+        - $ref: "#/components/parameters/backend"
+        - $ref: "#/components/parameters/toolkit"
+        - {name: state, in: query, schema: {type: string}, description: "published (the default), staged, yanked or any."}
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200": {description: "{artifacts, next}"}
+        "304": {description: "Unchanged"}
+        default: {$ref: "#/components/responses/error"}
+  /v1/artifacts/{id}:
+    parameters:
+      - {name: id, in: path, required: true, schema: {type: string}}
+    get:
+      summary: "One manifest, by 8 or more digits of its id."
+      x-role: read
+      responses:
+        "200": {$ref: "#/components/responses/manifest"}
+        default: {$ref: "#/components/responses/error"}
+    put:
+      summary: "Uploads a tarball. Here the path holds the file's name."
+      x-role: write
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - $ref: "#/components/parameters/version"
+        - $ref: "#/components/parameters/os"
+        - $ref: "#/components/parameters/cpu"
+        - $ref: "#/components/parameters/backend"
+        - $ref: "#/components/parameters/toolkit"
+        - $ref: "#/components/parameters/gpu"
+        - $ref: "#/components/parameters/option"
+        - $ref: "#/components/parameters/revision"
+        - $ref: "#/components/parameters/recipe"
+        - {name: depends, in: query, schema: {type: string}, description: "NAME=ID. May be repeated."}
+        - {name: archive_root, in: query, schema: {type: string}, description: "The folder inside a release's tarball."}
+        - {name: file, in: query, schema: {type: string}, description: "Its name in releases."}
+        - {name: prefix, in: query, schema: {type: string}, description: "A build-time prefix to rewrite, as PATH or DEPENDENCY=PATH. May be repeated."}
+        - {name: default_os, in: query, schema: {type: string}, description: "The OS, if neither os nor the name has one."}
+        - {name: toolchain, in: query, schema: {type: string}, description: "The compilers' versions."}
+        - {name: builder_glibc, in: query, schema: {type: string}, description: "The builder's glibc."}
+        - {name: check, in: query, schema: {type: string}, description: "The result of the recipe's check."}
+        - {name: sha256, in: query, schema: {type: string}, description: "The tarball's hash, to be checked."}
+        - {name: parts, in: query, schema: {type: string}, description: "1 if the tarball was sent to /v1/uploads, and the body is empty."}
+        - {name: staged, in: query, schema: {type: string}, description: "1 to hold it back for a release."}
+        - {name: fingerprint, in: query, schema: {type: string}, description: "Registers it under /v1/builds."}
+        - {name: lease, in: query, schema: {type: string}, description: "NAME/KEY/HOLDER. Refused if that lease has passed on."}
+      requestBody: {content: {application/octet-stream: {}}}
+      responses:
+        "200": {$ref: "#/components/responses/manifest"}
+        "201": {$ref: "#/components/responses/manifest"}
+        default: {$ref: "#/components/responses/error"}
+  /v1/artifacts/{id}/yanked:
+    parameters:
+      - {name: id, in: path, required: true, schema: {type: string}}
+    put:
+      summary: "Yanks it."
+      x-role: write
+      responses:
+        "200": {$ref: "#/components/responses/manifest"}
+        default: {$ref: "#/components/responses/error"}
+    delete:
+      summary: "Offers it again."
+      x-role: write
+      responses:
+        "200": {$ref: "#/components/responses/manifest"}
+        default: {$ref: "#/components/responses/error"}
+  /v1/packages:
+    get:
+      summary: "The packages' names."
+      x-role: read
+      parameters:
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200": {description: "{packages, next}"}
+        default: {$ref: "#/components/responses/error"}
+  /v1/uploads/{hex}:
+    parameters:
+      - {name: hex, in: path, required: true, schema: {type: string}}
+    get:
+      summary: "How much of an upload in parts has arrived."
+      x-role: write
+      responses:
+        "200": {description: "{size}"}
+        default: {$ref: "#/components/responses/error"}
+    put:
+      summary: "Adds a part."
+      x-role: write
+      parameters:
+        - {name: offset, in: query, schema: {type: string}, description: "Where the part belongs. It is ignored unless that is the size so far."}
+      requestBody: {content: {application/octet-stream: {}}}
+      responses:
+        "200": {description: "{size}"}
+        default: {$ref: "#/components/responses/error"}
+  /v1/builds/{name}/{fingerprint}:
+    parameters:
+      - {name: name, in: path, required: true, schema: {type: string}}
+      - {name: fingerprint, in: path, required: true, schema: {type: string}}
+    get:
+      summary: "The artifact last built from these inputs."
+      x-role: read
+      responses:
+        "200": {$ref: "#/components/responses/manifest"}
+        default: {$ref: "#/components/responses/error"}
+  /v1/leases/{name}/{key}:
+    parameters:
+      - {name: name, in: path, required: true, schema: {type: string}}
+      - {name: key, in: path, required: true, schema: {type: string}}
+    get:
+      summary: "Who holds a lease."
+      x-role: read
+      responses:
+        "200": {$ref: "#/components/responses/lease"}
+        default: {$ref: "#/components/responses/error"}
+    put:
+      summary: "Takes or renews a lease."
+      x-role: write
+      parameters:
+        - {name: holder, in: query, schema: {type: string}, description: "Up to 64 random letters and digits."}
+        - {name: owner, in: query, schema: {type: string}, description: "Shown to those who wait."}
+        - {name: renew, in: query, schema: {type: string}, description: "1 to extend the lease only if no one else has had it."}
+      responses:
+        "200": {$ref: "#/components/responses/lease"}
+        default: {$ref: "#/components/responses/error"}
+    delete:
+      summary: "Gives a lease up."
+      x-role: write
+      parameters:
+        - {name: holder, in: query, schema: {type: string}, description: "Up to 64 random letters and digits."}
+      responses:
+        "200": {$ref: "#/components/responses/lease"}
+        default: {$ref: "#/components/responses/error"}
+  /v1/releases:
+    get:
+      summary: "Releases, newest first."
+      x-role: read
+      parameters:
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200": {description: "{releases, next}"}
+        default: {$ref: "#/components/responses/error"}
+    post:
+      summary: "Makes a release, and moves latest."
+      x-role: write
+      requestBody: {description: "{files: [{id, name, carried}], run, lease}, all optional", content: {application/json: {}}}
+      responses:
+        "201": {$ref: "#/components/responses/release"}
+        default: {$ref: "#/components/responses/error"}
+  /v1/releases/{tag}:
+    parameters:
+      - {name: tag, in: path, required: true, schema: {type: string}}
+    get:
+      summary: "One release, or latest."
+      x-role: read
+      responses:
+        "200": {$ref: "#/components/responses/release"}
+        default: {$ref: "#/components/responses/error"}
+  /v1/rollback:
+    post:
+      summary: "Moves latest back."
+      x-role: write
+      parameters:
+        - {name: to, in: query, schema: {type: string}, description: "The release to go back to; else the one before."}
+      responses:
+        "200": {description: "{latest, withdrawn, yanked}"}
+        default: {$ref: "#/components/responses/error"}
+  /v1/releases/{tag}/pinned:
+    parameters:
+      - {name: tag, in: path, required: true, schema: {type: string}}
+    put:
+      summary: "Pins it."
+      x-role: admin
+      responses:
+        "200": {$ref: "#/components/responses/release"}
+        default: {$ref: "#/components/responses/error"}
+    delete:
+      summary: "Unpins it."
+      x-role: admin
+      responses:
+        "200": {$ref: "#/components/responses/release"}
+        default: {$ref: "#/components/responses/error"}
+  /releases/latest/download/{file}:
+    parameters:
+      - {name: file, in: path, required: true, schema: {type: string}}
+    get:
+      summary: "A file of the latest release, SHA256SUMS or SHA256SUMS.minisig."
+      x-role: read
+      responses:
+        "200": {description: "The file"}
+        "410": {description: "It was dropped or yanked"}
+        default: {$ref: "#/components/responses/error"}
+  /releases/download/{tag}/{file}:
+    parameters:
+      - {name: tag, in: path, required: true, schema: {type: string}}
+      - {name: file, in: path, required: true, schema: {type: string}}
+    get:
+      summary: "The same of one release."
+      x-role: read
+      responses:
+        "200": {description: "The file"}
+        "410": {description: "It was dropped"}
+        default: {$ref: "#/components/responses/error"}
+  /v1/runs:
+    get:
+      summary: "Weekly runs, newest first."
+      x-role: read
+      parameters:
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200": {description: "{runs, next}"}
+        default: {$ref: "#/components/responses/error"}
+  /v1/runs/{run}:
+    parameters:
+      - {name: run, in: path, required: true, schema: {type: string}}
+    get:
+      summary: "One run."
+      x-role: read
+      responses:
+        "200": {$ref: "#/components/responses/run"}
+        default: {$ref: "#/components/responses/error"}
+    put:
+      summary: "Starts or updates a run. The first revision given for a ref stays."
+      x-role: write
+      requestBody: {description: "{status, release, revisions}", content: {application/json: {}}}
+      responses:
+        "200": {$ref: "#/components/responses/run"}
+        default: {$ref: "#/components/responses/error"}
+  /v1/runs/{run}/cells/{file}:
+    parameters:
+      - {name: run, in: path, required: true, schema: {type: string}}
+      - {name: file, in: path, required: true, schema: {type: string}}
+    put:
+      summary: "Records one file's result."
+      x-role: write
+      requestBody: {description: "{name, os, backend, toolkit, status, id, check, message}", content: {application/json: {}}}
+      responses:
+        "200": {description: "{}"}
+        default: {$ref: "#/components/responses/error"}
+  /v1/runs/{run}/logs/{file}:
+    parameters:
+      - {name: run, in: path, required: true, schema: {type: string}}
+      - {name: file, in: path, required: true, schema: {type: string}}
+    get:
+      summary: "One file's build log."
+      x-role: read
+      responses:
+        "200": {description: "Plain text"}
+        default: {$ref: "#/components/responses/error"}
+    put:
+      summary: "Stores that log, of up to 4 MiB."
+      x-role: write
+      requestBody: {content: {application/octet-stream: {}}}
+      responses:
+        "200": {description: "{}"}
+        default: {$ref: "#/components/responses/error"}
+  /v1/keys:
+    get:
+      summary: "The signing key, and how earlier ones vouch for it."
+      x-role: read
+      responses:
+        "200": {description: "{current, successions}"}
+        default: {$ref: "#/components/responses/error"}
+  /v1/tokens:
+    get:
+      summary: "The tokens, without their secrets."
+      x-role: admin
+      responses:
+        "200": {description: "{tokens}"}
+        default: {$ref: "#/components/responses/error"}
+    post:
+      summary: "Makes a token."
+      x-role: admin
+      requestBody: {description: "{name, role, packages, expires_in}", content: {application/json: {}}}
+      responses:
+        "201": {description: "{id, name, role, packages, created, expires, token}"}
+        default: {$ref: "#/components/responses/error"}
+  /v1/tokens/{name}:
+    parameters:
+      - {name: name, in: path, required: true, schema: {type: string}}
+    delete:
+      summary: "Revokes a token."
+      x-role: admin
+      responses:
+        "200": {description: "{}"}
+        default: {$ref: "#/components/responses/error"}
+  /v1/gc:
+    post:
+      summary: "Applies the retention rules."
+      x-role: admin
+      parameters:
+        - {name: dry_run, in: query, schema: {type: string}, description: "1 to remove nothing."}
+      responses:
+        "200": {description: "{dry_run, releases, artifacts, artifact_count, blobs, bytes, errors}"}
+        default: {$ref: "#/components/responses/error"}
+  /v1/scrub:
+    post:
+      summary: "Checks every blob."
+      x-role: admin
+      responses:
+        "200": {description: "{checked, damaged}"}
+        default: {$ref: "#/components/responses/error"}
+  /healthz:
+    get:
+      summary: "Whether the server is up."
+      x-role: none
+      responses:
+        "200": {description: "{status, version}"}
+        default: {$ref: "#/components/responses/error"}
+  /metrics:
+    get:
+      summary: "Prometheus metrics."
+      x-role: read
+      responses:
+        "200": {description: "Plain text"}
+        default: {$ref: "#/components/responses/error"}
+  /:
+    get:
+      summary: "The home page."
+      x-role: read
+      responses:
+        "200": {description: "HTML"}
+        default: {$ref: "#/components/responses/error"}
+  /packages/{name}:
+    parameters:
+      - {name: name, in: path, required: true, schema: {type: string}}
+    get:
+      summary: "A package's page."
+      x-role: read
+      responses:
+        "200": {description: "HTML"}
+        default: {$ref: "#/components/responses/error"}
+  /artifacts/{id}:
+    parameters:
+      - {name: id, in: path, required: true, schema: {type: string}}
+    get:
+      summary: "An artifact's page."
+      x-role: read
+      responses:
+        "200": {description: "HTML"}
+        default: {$ref: "#/components/responses/error"}
+  /releases:
+    get:
+      summary: "The page of releases."
+      x-role: read
+      responses:
+        "200": {description: "HTML"}
+        default: {$ref: "#/components/responses/error"}
+  /releases/{tag}:
+    parameters:
+      - {name: tag, in: path, required: true, schema: {type: string}}
+    get:
+      summary: "A release's page."
+      x-role: read
+      responses:
+        "200": {description: "HTML"}
+        default: {$ref: "#/components/responses/error"}
+  /runs:
+    get:
+      summary: "The page of runs."
+      x-role: read
+      responses:
+        "200": {description: "HTML"}
+        default: {$ref: "#/components/responses/error"}
+  /runs/{run}:
+    parameters:
+      - {name: run, in: path, required: true, schema: {type: string}}
+    get:
+      summary: "A run's page."
+      x-role: read
+      responses:
+        "200": {description: "HTML"}
+        default: {$ref: "#/components/responses/error"}
+
+components:
+  securitySchemes:
+    bearer: {type: http, scheme: bearer}
+    basic: {type: http, scheme: basic, description: The token is the password.}
+  responses:
+    manifest: {description: "A signed manifest, with its state.", content: {application/json: {}}}
+    release: {description: "A signed release, with its state.", content: {application/json: {}}}
+    lease: {description: "{granted, held, owner, expires, seconds}", content: {application/json: {}}}
+    run: {description: "{id, status, started, finished, actor, release, revisions, cells}", content: {application/json: {}}}
+    error: {description: "{error: {code, message}}", content: {application/json: {}}}
+  parameters:
+    name: {name: name, in: query, schema: {type: string}, description: "The package."}
+    version: {name: version, in: query, schema: {type: string}, description: "Its version."}
+    os: {name: os, in: query, schema: {type: string}, description: "Such as ubuntu-22.04."}
+    cpu: {name: cpu, in: query, schema: {type: string}, description: "Such as x86_64."}
+    backend: {name: backend, in: query, schema: {type: string}, description: "cuda, hip or cpu."}
+    toolkit: {name: toolkit, in: query, schema: {type: string}, description: "The CUDA or ROCm version."}
+    gpu: {name: gpu, in: query, schema: {type: string}, description: "GPUs, separated by commas."}
+    driver: {name: driver, in: query, schema: {type: string}, description: "NVIDIA's driver."}
+    glibc: {name: glibc, in: query, schema: {type: string}, description: "The host's glibc. Without it, only the host's own OS fits."}
+    glibcxx: {name: glibcxx, in: query, schema: {type: string}, description: "The host's newest GLIBCXX version."}
+    option: {name: option, in: query, schema: {type: string}, description: "K=V. May be repeated."}
+    default: {name: default, in: query, schema: {type: string}, description: "K=V, which only an artifact that records K must have. May be repeated."}
+    revision: {name: revision, in: query, schema: {type: string}, description: "The source revision."}
+    recipe: {name: recipe, in: query, schema: {type: string}, description: "The recipe's hash."}
+    same_os: {name: same_os, in: query, schema: {type: string}, description: "1 to accept no other OS."}
+    exact: {name: exact, in: query, schema: {type: string}, description: "1 to accept no other OS or toolkit."}
+    cpu_fallback: {name: cpu_fallback, in: query, schema: {type: string}, description: "1 to accept a package that has no GPU form."}
+    release: {name: release, in: query, schema: {type: string}, description: "Choose only from this release, or from latest."}
+    limit: {name: limit, in: query, schema: {type: string}, description: "The most items in a page."}
+    cursor: {name: cursor, in: query, schema: {type: string}, description: "The \"next\" of the page before."}
