@@ -13,6 +13,8 @@ enum { TAIL_LINES = 25, TAIL_BYTES = 2500 };
 static const char preamble[] = "unset CFLAGS CXXFLAGS CPPFLAGS FFLAGS LDFLAGS CUDAFLAGS CUDAARCHS HIPFLAGS "
                                "NVCC_APPEND_FLAGS NVCC_PREPEND_FLAGS \\\n"
                                "  HIPCC_COMPILE_FLAGS_APPEND HCC_AMDGPU_TARGET MAKEFLAGS MFLAGS DESTDIR\n"
+                               "[ -z \"${CC:-}\" ] || CC=$(printf %s \"$CC\" | sed 's/ -m[^ ]*//g')\n"
+                               "[ -z \"${CXX:-}\" ] || CXX=$(printf %s \"$CXX\" | sed 's/ -m[^ ]*//g')\n"
                                "export PREFIX=\"$WORK/prefix\"\n";
 
 static const char steps[] = "(cd src && sh -e ../build.sh)\n"
@@ -64,6 +66,11 @@ Id build_fingerprint(const Build *build) {
                                      .text);
 }
 
+/* A checkout could be any of a recipe's versions, unless there is only one. */
+static const char *known_version(const Build *build) {
+    return build->recipe->versions.count == 1 ? build->version->version : build->key.version;
+}
+
 /* Dependencies lie below the prefix, now and once installed, so one relative run path serves both. */
 static bool link_dependencies(const Build *build, const WorkFolder *work, Buffer *script, Error *error) {
     AUTO_BUFFER run_path = {0};
@@ -96,7 +103,7 @@ static bool write_scripts(const Build *build, const WorkFolder *work, Buffer *sc
     buffer_add(script, preamble);
     buffer_printf(script, "export JOBS=\"%s\"\n",
                   build->place.jobs ? label("%zu", build->place.jobs).text : "${JOBS:-$(nproc)}");
-    script_export(script, "VERSION", build->version->version);
+    script_export(script, "VERSION", text_or(known_version(build), "0"));
     for (size_t cursor = 0; options_next(&build->key.options, &cursor, &option);)
         script_export(script, label("OPT_%s", settings_variable_name(option.name).text).text, option.value);
     toolchain_write_environment(&build->toolchain, &build->targets, script);
@@ -153,7 +160,7 @@ static json_t *query_of(const Build *build) {
         buffer_printf(&prefixes, "%s=%s\n", name, path_real(json_as_text(prefix)).text);
     }
     json_set_text(query, "prefix", buffer_text(&prefixes));
-    json_set_text(query, "default_version", build->version->version);
+    json_set_text(query, "default_version", known_version(build));
     json_set_text(query, "archive_root", text_or(build->recipe->archive_root, ""));
     json_set_text(query, "file", text_or(build->file, ""));
     json_set_text(query, "toolchain", build->toolchain.description.text);

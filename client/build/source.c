@@ -20,6 +20,15 @@ static const char export_script[] =
     "git ls-files -z --cached --others --exclude-standard >\"$2.files\"\n"
     "tar -c --null --ignore-failed-read --exclude=.git -T \"$2.files\" | tar -x -C \"$2\"";
 
+/* The commit, or a subfolder's tree. With changes, a hash of that and of them. */
+static const char revision_script[] =
+    "base=$1$(git rev-parse --verify \"$2\")\n"
+    "changes=$(git --no-optional-locks status --porcelain --untracked-files=normal -- .)\n"
+    "[ -n \"$changes\" ] || exec echo \"$base\"\n"
+    "{ echo \"$base\"; git diff --no-ext-diff --binary --submodule=diff HEAD -- .\n"
+    "  git ls-files -z --others --exclude-standard | xargs -0r sha256sum -- 2>&1 || :\n"
+    "} | sha256sum | sed 's/^\\(.\\{40\\}\\).*/modified:\\1/'";
+
 static bool run_script(const char *script, const char *folder, const char *first, const char *second,
                        Error *error) {
     return process_run(&(Process){ARGUMENTS("sh", "-ec", script, "sh", first, second), folder,
@@ -40,26 +49,26 @@ static bool hash_folder(const char *folder, Source *source, Error *error) {
 }
 
 bool source_of_folder(const char *folder, Source *out, Error *error) {
-    AUTO_BUFFER commit = {0};
-    AUTO_BUFFER changes = {0};
-    *out = (Source){.place = path_real(folder)};
     AUTO_STRINGS names = {0};
+    AUTO_BUFFER answer = {0};
+    *out = (Source){.place = path_real(folder)};
     if (!path_is_folder(folder) || !folder_list(folder, &names, error) || !names.count)
         return FAIL(error, ERROR_INVALID,
                     "--source %s is not a folder with files in it; for a submodule, run 'git submodule "
                     "update --init'",
                     folder);
-    if (!strings_contain(&names, ".git"))
+    bool is_top = strings_contain(&names, ".git");
+    if (!is_top && !ask_git(folder, ARGUMENTS("git", "rev-parse", "--verify", "HEAD:./"), NULL, error))
         return hash_folder(folder, out, error);
-    if (!ask_git(folder, ARGUMENTS("git", "rev-parse", "HEAD"), &commit, error) ||
-        !ask_git(folder,
-                 ARGUMENTS("git", "--no-optional-locks", "status", "--porcelain", "--untracked-files=normal"),
-                 &changes, error))
+    if (!ask_git(
+            folder,
+            ARGUMENTS("sh", "-ec", revision_script, "sh", is_top ? "" : "tree:", is_top ? "HEAD" : "HEAD:./"),
+            &answer, error))
         return FAIL(error, ERROR_INVALID, "cannot read the checkout %s: %s", folder, error->message);
     out->kind = SOURCE_CHECKOUT;
-    out->modified = changes.size;
-    TEXT_SET(out->revision, label_lower(buffer_text(&commit)).text);
-    return !out->modified || hash_folder(folder, out, error);
+    out->modified = text_starts(buffer_text(&answer), "modified:");
+    TEXT_SET(out->revision, label_lower(buffer_text(&answer)).text);
+    return true;
 }
 
 bool source_of_recipe(const Recipe *recipe, const RecipeVersion *version, Source *out, Error *error) {

@@ -10,7 +10,7 @@ typedef struct {
     Path place; /* a folder or a URL */
     Label ref;
     Hex sha256;
-    char revision[REVISION_SIZE]; /* a commit, or tree: or sha256: and a hash */
+    char revision[REVISION_SIZE]; /* a commit, or tree:, modified: or sha256: and a hash */
     bool modified;
 } Source;
 

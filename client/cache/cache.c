@@ -76,21 +76,39 @@ static bool is_candidate(const Install *install, const CacheQuery *query) {
             lookup_release_has(query->release, json_text(install_manifest(install), "id")));
 }
 
-json_t *cache_choose(const Settings *settings, const CacheQuery *query, Error *error) {
-    AUTO_STRINGS entries = {0};
-    json_auto_t *manifests = json_array();
-    Request request = *query->request;
+static int least_recent_first(const void *a, const void *b) {
+    return order_of((uint64_t)cache_last_use(*(char *const *)a), (uint64_t)cache_last_use(*(char *const *)b));
+}
+
+static json_t *choose_among(const json_t *manifests, Request request, Error *error) {
+    json_auto_t *undated = json_deep_copy(manifests);
     Choice choice;
-    cache_list(settings, label("%s/*", request.name).text, &entries);
-    EACH (entry, entries) {
-        AUTO_INSTALL install = install_in_entry(*entry);
-        if (load_trusted(settings, &install) && is_candidate(&install, query))
-            json_array_append(manifests, install_manifest(&install));
-    }
+    /* Between equals, the one that a server named last wins, and not the newest upload: that may be yanked.
+     */
+    JSON_EACH (manifest, undated)
+        json_object_del(manifest, "created");
     choice_start(&choice, &request, true);
-    if (!choice_among(&choice, &request, manifests, error) || (!choice.found && !choice_fail(&choice, error)))
+    if (!choice_among(&choice, &request, undated, error) || (!choice.found && !choice_fail(&choice, error)))
         return NULL;
     return json_incref(json_array_get(manifests, choice.best.profile.order));
+}
+
+json_t *cache_choose(const Settings *settings, const CacheQuery *query, Error *error) {
+    AUTO_STRINGS entries = {0};
+    json_auto_t *all = json_array();
+    json_auto_t *published = json_array();
+    cache_list(settings, label("%s/*", query->request->name).text, &entries);
+    SORT(entries, least_recent_first);
+    EACH (entry, entries) {
+        AUTO_INSTALL install = install_in_entry(*entry);
+        if (!load_trusted(settings, &install) || !is_candidate(&install, query))
+            continue;
+        json_array_append(all, install_manifest(&install));
+        if (!install_is_local(&install))
+            json_array_append(published, install_manifest(&install));
+    }
+    json_t *manifest = choose_among(published, *query->request, error);
+    return manifest ? manifest : choose_among(all, *query->request, error);
 }
 
 static Path release_path(const Settings *settings, const char *tag) {

@@ -4,6 +4,8 @@
 #include "client/cache/verify.h"
 #include "common/random.h"
 
+#include <sys/stat.h>
+
 static bool copy_tree(const Install *from, const char *folder, const char *home, Error *error);
 
 static bool copy_files(const Install *from, const Install *to, const Tree *tree, Error *error) {
@@ -49,16 +51,24 @@ static bool is_same(const Install *from, const Install *there) {
     return json_equal(json_object_get(install_manifest(from), "id"),
                       json_object_get(install_manifest(there), "id")) &&
            json_equal(json_object_get(from->record, "slim"), json_object_get(there->record, "slim")) &&
-           json_equal(json_object_get(there->record, "prefix"), home);
+           json_equal(json_object_get(there->record, "prefix"), home) && install_looks_whole(there);
 }
 
-static bool check_replaceable(const Install *there, bool force, Error *error) {
+/* The folder is replaced as a whole, so it must hold nothing that the user would miss. */
+static bool check_replaceable(const Settings *settings, const Install *there, bool force, Error *error) {
     AUTO_STRINGS others = {0};
     AUTO_TABLE table = {0};
     const char *folder = there->prefix.text;
-    if (path_exists(folder) && !path_is_folder(folder))
-        return FAIL(error, ERROR_INVALID, "--dest %s is not a folder", folder);
-    if (!path_exists(there->meta.text))
+    Path real = path_real(folder);
+    if (!*real.text)
+        return true;
+    if (!path_is_folder(folder) || path_within(path_real(".").text, real.text) ||
+        path_within(path_real(settings->cache.text).text, real.text))
+        return FAIL(
+            error, ERROR_INVALID,
+            "--dest %s must be a folder of its own, with neither the working folder nor the cache in it",
+            folder);
+    if (!path_exists(path_of("%s/table", there->meta.text).text))
         return folder_list(folder, &others, error) &&
                (!others.count || FAIL(error, ERROR_INVALID,
                                       "--dest %s holds other files, such as %s; name a new or empty folder",
@@ -69,27 +79,46 @@ static bool check_replaceable(const Install *there, bool force, Error *error) {
         return FAIL(error, ERROR_INVALID, "the record in %s is damaged; use --force to replace the folder",
                     folder);
     verify_no_extras(there, &table.tree, &others);
-    return !others.count || FAIL(error, ERROR_INVALID, "in %s, %s and would be lost; move it, or use --force",
-                                 folder, others.items[0]);
+    verify_files(there, &table.tree, &others);
+    EACH (fault, others)
+        if (text_ends(*fault, " was added") || text_ends(*fault, " was changed"))
+            return FAIL(error, ERROR_INVALID, "in %s, %s and would be lost; move it, or use --force", folder,
+                        *fault);
+    return true;
 }
 
-bool copy_install(const Settings *settings, const Install *from, const char *folder, bool force,
+static bool check_source(const Settings *settings, const Installed *from, Error *error) {
+    AUTO_STRINGS faults = {0};
+    if (!from->is_new)
+        verify_install(settings, &from->install, &faults);
+    EACH (fault, faults)
+        if (!text_ends(*fault, " was added"))
+            return FAIL(error, ERROR_CORRUPT, "in the cache's %s, %s; fetch it again with --force",
+                        from->install.prefix.text, *fault);
+    return true;
+}
+
+bool copy_install(const Settings *settings, const Installed *from, const char *folder, bool force,
                   Error *error) {
     AUTO_INSTALL there = install_in_folder(folder);
     AUTO_LOCK lock = {0};
     AUTO_STRINGS debris = {0};
+    struct stat old;
     Path real = path_real(folder), place = *real.text ? real : there.prefix, parent = path_parent(place.text);
     Label name = label(".gpudeps-%.16s", hex_digest_of(bytes_of(place.text)).text);
     lock_wait(&lock, settings, name.text + 1, label("writing %s", folder).text);
-    if (install_load(&there, error) && !force && is_same(from, &there))
+    if (install_load(&there, error) && !force && is_same(&from->install, &there))
         return true;
     if (lock.held)
         path_glob(parent.text, label("%s*", name.text).text, &debris);
     EACH (path, debris)
         path_discard(*path);
     Path staging = path_of("%s/%s-%s", parent.text, name.text, random_hex(4).text);
-    bool copied = check_replaceable(&there, force, error) && copy_tree(from, staging.text, folder, error) &&
-                  install_swap(staging.text, place.text, error);
+    bool copied = check_replaceable(settings, &there, force, error) && check_source(settings, from, error) &&
+                  copy_tree(&from->install, staging.text, folder, error);
+    if (copied && !stat(place.text, &old))
+        (void)chmod(staging.text, old.st_mode);
+    copied = copied && install_swap(staging.text, place.text, error);
     path_discard(staging.text);
     return copied;
 }

@@ -40,6 +40,29 @@ void install_release(Install *install) {
     install->record = NULL;
 }
 
+void install_note_sample(Install *install, const Tree *tree) {
+    enum { SAMPLE_SIZE = 64 };
+    json_t *sample = json_object();
+    uint64_t total = tree_size(tree);
+    EACH (entry, *tree)
+        if (entry->kind == TAR_FILE && !entry->relocatable &&
+            ((size_t)(entry - tree->items) % (tree->count / SAMPLE_SIZE + 1) == 0 ||
+             entry->size > total / SAMPLE_SIZE))
+            json_object_set_new(sample, entry->path, json_integer((json_int_t)entry->size));
+    json_object_set_new(install->record, "sample", sample);
+}
+
+bool install_looks_whole(const Install *install) {
+    const char *path;
+    json_t *size;
+    struct stat status;
+    json_object_foreach (json_object_get(install->record, "sample"), path, size)
+        if (stat(path_of("%s/%s", install->prefix.text, path).text, &status) ||
+            status.st_size != json_integer_value(size))
+            return false;
+    return true;
+}
+
 json_t *install_manifest(const Install *install) {
     return json_object_get(install->record, "manifest");
 }

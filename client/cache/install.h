@@ -22,6 +22,10 @@ bool install_load(Install *install, Error *error);
 bool install_save(const Install *install, Error *error);
 void install_release(Install *install);
 
+/* A quick look at a sample of the files, which finds a tree that a purge or an rm has gone through. */
+void install_note_sample(Install *install, const Tree *tree);
+bool install_looks_whole(const Install *install);
+
 json_t *install_manifest(const Install *install);
 /* Built here and on no server, so it has no signature. */
 bool install_is_local(const Install *install);

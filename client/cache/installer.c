@@ -30,12 +30,17 @@ static void record_manifest(json_t *record, const json_t *manifest) {
     json_object_set_new(record, "local", json_boolean(!*signed_key(manifest)));
 }
 
-static bool follow_move(Install *install, Error *error) {
-    json_auto_t *home = json_of_text(install->prefix.text);
+/* Another path to the same folder is no move, and must not rewrite what other users share. */
+static void follow_move(Install *install) {
+    const char *recorded = json_text(install->record, "prefix");
     AUTO_TABLE table = {0};
-    return json_equal(json_object_get(install->record, "prefix"), home) ||
-           (install_read_table(install, &table, error) &&
-            install_relocate(install, &table.tree, install->prefix.text, error));
+    Error error;
+    if (text_equal(recorded, install->prefix.text) ||
+        text_equal(path_real(recorded).text, path_real(install->prefix.text).text))
+        return;
+    if (!install_read_table(install, &table, &error) ||
+        !install_relocate(install, &table.tree, install->prefix.text, &error))
+        message("warning: files in %s still name %s: %s", install->prefix.text, recorded, error.message);
 }
 
 /* The files were checked against the table, so an entry serves only a manifest that names the same one. */
@@ -44,8 +49,9 @@ static bool reuse(const Order *order, Install *install) {
     if (!install_load(install, &ignored) ||
         !json_equal(json_object_get(install_manifest(install), "table"),
                     json_object_get(order->manifest, "table")) ||
-        !follow_move(install, &ignored))
+        !install_looks_whole(install))
         return false;
+    follow_move(install);
     if (*signed_key(order->manifest) && !signed_same(install_manifest(install), order->manifest)) {
         record_manifest(install->record, order->manifest);
         (void)install_save(install, &ignored);
@@ -111,6 +117,7 @@ static bool fill(Remote *remote, const Order *order, Install *staging, Installed
     if (!folder_create(staging->meta.text, error) || !get_table(remote, order, staging, out, error) ||
         !install_read_table(staging, &table, error))
         return false;
+    install_note_sample(staging, &table.tree);
     plan_make(&table, &order->slim, &plan);
     if (order->slim.count && !plan.trims.count)
         message("%s has no GPU code that can be left out, so all of it is fetched",

@@ -86,6 +86,8 @@ static bool gather(Errands *errands, bool may_lock, Error *error) {
     const Strings *specs = &context->arguments.words;
     AUTO_PROJECT project = {0};
     Target target;
+    if (flag(context, "force") && flag(context, "offline") && !flag(context, "dest"))
+        return FAIL(error, ERROR_INVALID, "--force downloads again, which --offline forbids; leave one out");
     if (!project_read(&context->settings, &project, error) ||
         (!specs->count && !project_require_dependencies(&project, error)) ||
         !asking_target(context, &project, &target, error))
@@ -113,7 +115,8 @@ static bool place(const Errands *errands, Errand *errand, Error *error) {
         return true;
     errand->prefix =
         path_absolute(NULL, errands->is_list ? path_of("%s/%s", dest, errand->wish.request.name).text : dest);
-    return copy_install(&context->settings, install, errand->prefix.text, errand->wish.force, error);
+    return copy_install(&context->settings, &errand->fetched.installed, errand->prefix.text,
+                        errand->wish.force, error);
 }
 
 /* A failure stops nothing, so that one run reports every package that is missing. */
@@ -130,6 +133,23 @@ static bool run_errand(size_t index, size_t worker, void *context, Error *unused
     return true;
 }
 
+/* A program that links both would load one build of the library where the other was compiled in. */
+static void warn_of_two_builds(const Errands *errands) {
+    EACH (user, *errands)
+        EACH (used, *errands) {
+            Label name = label("%s", used->wish.request.name);
+            text_swap(name.text, '-', '_');
+            const char *needed = json_text(
+                json_object_get(install_manifest(&user->fetched.installed.install), "depends"), name.text);
+            const char *fetched = json_text(install_manifest(&used->fetched.installed.install), "id");
+            if (*needed && !text_equal(needed, fetched))
+                message("warning: %s was built with another %s (%.12s) than the one fetched (%.12s); use the "
+                        "one in %s/" DEPENDENCY_FOLDER ", or run 'gpudeps build %s'",
+                        user->wish.request.name, used->wish.request.name, needed, fetched, user->prefix.text,
+                        user->wish.request.name);
+        }
+}
+
 static bool run_all(Errands *errands, Error *error) {
     bool failed = false;
     (void)parallel_for(errands->count, PARALLEL_FETCHES, run_errand, errands, error);
@@ -141,6 +161,8 @@ static bool run_all(Errands *errands, Error *error) {
         *error = errand->error;
         failed = true;
     }
+    if (!failed)
+        warn_of_two_builds(errands);
     return !failed;
 }
 
@@ -182,12 +204,12 @@ bool command_build(Context *context, Error *error) {
     return run_all(&errands, error) && print_results(&errands);
 }
 
-static void print_search_path(const Errands *errands, const char *variable, const char *const *folders) {
+static void print_search_path(const Strings *prefixes, const char *variable, const char *const *folders) {
     AUTO_BUFFER paths = {0};
     AUTO_BUFFER quoted = {0};
-    EACH (errand, *errands)
+    EACH (prefix, *prefixes)
         for (const char *const *folder = folders; *folder; folder++) {
-            Path path = path_of("%s%s", errand->prefix.text, *folder);
+            Path path = path_of("%s%s", *prefix, *folder);
             if (path_is_folder(path.text))
                 buffer_add_item(&paths, ":", path.text);
         }
@@ -206,16 +228,20 @@ bool command_env(Context *context, Error *error) {
         {"PATH", "/bin"}};
     AUTO_ERRANDS errands = {.context = context};
     AUTO_BUFFER roots = {0};
+    AUTO_STRINGS prefixes = {0};
     if (!gather(&errands, true, error) || !run_all(&errands, error))
         return false;
     EACH (errand, errands) {
         const char *name = errand->wish.request.name;
+        strings_add(&prefixes, errand->prefix.text);
         script_export(&roots,
                       label("%s%s_ROOT", *name <= '9' ? "_" : "", settings_variable_name(name).text).text,
                       errand->prefix.text);
     }
+    EACH (errand, errands)
+        path_glob(errand->prefix.text, DEPENDENCY_FOLDER "/*", &prefixes);
     fputs(buffer_text(&roots), stdout);
     for (size_t i = 0; i < COUNT(search_paths); i++)
-        print_search_path(&errands, search_paths[i][0], search_paths[i] + 1);
+        print_search_path(&prefixes, search_paths[i][0], search_paths[i] + 1);
     return true;
 }

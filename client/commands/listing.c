@@ -2,6 +2,7 @@
 #include "client/cache/cache.h"
 #include "client/commands/asking.h"
 #include "client/commands/output.h"
+#include "client/fetch/lockfile.h"
 #include "client/remote/lookup.h"
 #include "common/message.h"
 #include "index/fit/fit.h"
@@ -190,6 +191,10 @@ bool command_explain(Context *context, Error *error) {
         !asking_target(context, NULL, &target, error) || !asking_options(context, &request.options, error) ||
         !asking_defaults(&context->settings, &request, error))
         return false;
+    if (path_exists(LOCK_FILE))
+        message(
+            "this is what the server offers; for the project's dependencies, a fetch takes what " LOCK_FILE
+            " pins");
     target_apply(&target, &request);
     json_auto_t *query = request_to_query(&request);
     json_set_text(query, "release", text_or(flag(context, "release"), ""));

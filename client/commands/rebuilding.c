@@ -130,7 +130,14 @@ static bool run_one_cell(const Context *context, Run *run, Error *error) {
 }
 
 static bool run_and_release(const Context *context, Run *run, Error *error) {
-    if (!run_exclude_others(run, error) || !run_open(run, error))
+    if (!run_exclude_others(run, error))
+        return false;
+    /* Releasing it again could move latest back over a newer release. */
+    if (flag(context, "finish") && run_is_released(run)) {
+        print_results(context, run);
+        return true;
+    }
+    if (!run_open(run, error))
         return false;
     if (flag(context, "finish"))
         run_load_results(run);

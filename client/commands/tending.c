@@ -68,6 +68,8 @@ bool command_clean(Context *context, Error *error) {
     if ((age && !parse_duration(age, &rules.max_age, error)) ||
         (size && !parse_size(size, &rules.max_size, error)))
         return false;
+    if (age && rules.max_age && parse_count(age, &(uint64_t){0}))
+        return FAIL(error, ERROR_INVALID, "--max-age needs a unit, as in %sd", age);
     if (flag(context, "all"))
         rules.max_age = 0;
     json_auto_t *report = clean_cache(&context->settings, rules);

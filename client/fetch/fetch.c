@@ -186,6 +186,10 @@ static bool build_and_install(Miss *miss, Error *error) {
     if (!stored && !miss->wish.no_upload && (kept || !miss->wish.always_build))
         message("warning: the build is not uploaded, and serves only this cache: %s",
                 text_or(kept, fault.message));
+    if (text_equal(json_text(stored, "state"), "yanked"))
+        message("warning: the build is the very artifact that was yanked, %s; mend the recipe, or use "
+                "'gpudeps yank --undo'",
+                json_text(stored, "id"));
     Order order = {.manifest = stored ? stored : local, .modified = miss->build.source.modified};
     if (miss->wish.slim)
         order.slim = miss->wish.request.host.gpus;

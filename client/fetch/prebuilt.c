@@ -66,7 +66,7 @@ static bool fetch_pinned(Remote *remote, const Wish *wish, Fetched *out, Error *
     return choice_fail(&choice, error) ||
            FAIL(error, ERROR_MISSING,
                 "%s\nonly what " LOCK_FILE " pins was considered; add this machine to the targets and run "
-                                           "'gpudeps lock', or use --no-lock",
+                "'gpudeps lock', or use --no-lock",
                 error->message);
 }
 

@@ -61,6 +61,8 @@ static bool read_targets(const Yaml *map, Project *project, Error *error) {
         if (!fields)
             return false;
         json_object_set_new(project->targets, node->key, fields);
+        if (!json_object_get(fields, "host") && !target_of_fields(fields, &(Target){0}, error))
+            return YAML_FAIL_AT(node, error);
     }
     return true;
 }

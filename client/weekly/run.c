@@ -7,6 +7,9 @@
 #include "common/random.h"
 #include "index/release.h"
 
+/* A run with another id is split over jobs that hold no lease, and may well be alive. */
+#define OWN_ID_PREFIX "run-"
+
 enum { RESUME_SECONDS = 2 * 86400 };
 
 void run_release(Run *run) {
@@ -61,8 +64,9 @@ static bool choose_id(Run *run, Error *error) {
     json_auto_t *query = json_pack("{ss}", "limit", "1");
     json_auto_t *runs = remote_pages(run->remote, "/v1/runs", query, "runs", 1, error);
     const json_t *last = json_array_get(runs, 0);
-    run->id = label("%s-%s", clock_tag(clock_now()).text, random_hex(2).text);
-    if (!text_equal(json_text(last, "status"), "running") || !release_tag_is_valid(json_text(last, "id")))
+    run->id = label(OWN_ID_PREFIX "%s-%s", clock_tag(clock_now()).text, random_hex(2).text);
+    if (!text_equal(json_text(last, "status"), "running") ||
+        !text_starts(json_text(last, "id"), OWN_ID_PREFIX) || !release_tag_is_valid(json_text(last, "id")))
         return runs;
     if (clock_now() - clock_parse_iso(json_text(last, "started")) < RESUME_SECONDS) {
         run->id = label("%s", json_text(last, "id"));
@@ -71,6 +75,14 @@ static bool choose_id(Run *run, Error *error) {
     }
     json_auto_t *closed = update(run, label("/v1/runs/%s", json_text(last, "id")).text, "abandoned", error);
     return closed;
+}
+
+bool run_is_released(Run *run) {
+    Error ignored;
+    json_auto_t *record = remote_call(run->remote, (Call){.path = run_path(run, "", NULL).text}, &ignored);
+    if (text_equal(json_text(record, "status"), "released"))
+        run->release = label("%s", json_text(record, "release"));
+    return *run->release.text;
 }
 
 bool run_open(Run *run, Error *error) {

@@ -22,6 +22,7 @@ typedef struct {
 
 /* Fails if another run is under way. */
 bool run_exclude_others(Run *run, Error *error);
+bool run_is_released(Run *run);
 /* With no id, it resumes a run that was killed, or else starts a new one. */
 bool run_open(Run *run, Error *error);
 /* Takes the results that other processes reported. */

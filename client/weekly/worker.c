@@ -121,6 +121,9 @@ static json_t *find_unchanged(Worker *worker, const Job *job, const Build *build
     Label path =
         label("/v1/builds/%s/%s", remote_segment(build->key.name).text, build_fingerprint(build).text);
     json_auto_t *manifest = remote_call(&worker->remote, (Call){.path = path.text}, &ignored);
+    if (text_equal(json_text(manifest, "state"), "yanked") && !worker->dry)
+        message("warning: %s was yanked, and is built and released again from the same inputs",
+                job->file.text);
     /* --force repeats what earlier runs built, but not what this run did before it was killed. */
     const json_t *earlier = run_earlier_result(worker->run, job);
     bool is_this_runs = text_equal(json_text(earlier, "status"), "built") &&

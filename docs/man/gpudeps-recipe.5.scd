@@ -71,7 +71,8 @@ _../share/gpudeps/recipes_ beside the program. A server never runs or supplies o
 	itself; give CMake the first as CMAKE_INSTALL_RPATH.
 
 The token is removed from the environment. So are CFLAGS, CXXFLAGS, CPPFLAGS, FFLAGS,
-LDFLAGS, MAKEFLAGS and the GPU compilers' flag variables, so that a builder's
+LDFLAGS, MAKEFLAGS, the GPU compilers' variables for compile flags, and any -m
+flag in CC and CXX, so that a builder's
 choice of -march reaches no one else.
 
 # SEE ALSO

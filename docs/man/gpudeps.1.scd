@@ -42,11 +42,12 @@ Results go to stdout, and messages to stderr. Every command has *--help*, and
 		Leave out the code of other GPUs than the target's. Experimental.
 	*--dest* _DIR_
 		Copy the package and its dependencies there; with several packages, to
-		_DIR_/_NAME_. The folder must be new, empty, or an earlier *--dest*.
+		_DIR_/_NAME_. The folder must be new, empty, or an earlier *--dest*,
+		and is replaced as a whole.
 	*--offline*
 		Use only the cache. A miss is still built, and not uploaded.
 	*--force*
-		Install again, also over files that were added to *--dest*.
+		Install again, also over files that were added to *--dest* or changed there.
 	*--target* _NAME_
 		Fetch for one of the project's targets instead of this machine.
 	*--no-lock*

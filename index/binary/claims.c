@@ -51,8 +51,8 @@ static bool settle_cpu(Key *key, const Facts *facts, Error *error) {
 static bool settle_version(Key *key, Facts *facts, Error *error) {
     bool readable = facts->library && strstr(key->name, facts->library);
     if (!*key->version && !readable)
-        strings_add(&facts->notes,
-                    "no version was given and none could be read, so it is 0; name one with --version");
+        strings_add(&facts->notes, "no version was given and none could be read, so it is 0; name one with "
+                                   "--version, or as NAME@VERSION for a build");
     if (!*key->version)
         TEXT_SET(key->version, readable ? facts->version.text : "0");
     if (!text_equal(key->name, facts->library))

@@ -24,10 +24,13 @@ static void describe_miss(const Exchange *exchange, const Choice *choice, Error 
         return;
     json_auto_t *packages = packages_for(exchange, "", SUGGESTION_LIMIT, &(Label){""});
     AUTO_BUFFER names = {0};
-    JSON_EACH (name, packages)
-        buffer_add_item(&names, " ", json_as_text(name));
-    error_set(miss, ERROR_MISSING, "%s\n  the server has no build of '%s'%s", miss->message,
-              choice->request->name, text_suggest(choice->request->name, buffer_text(&names)).text);
+    const char *name = choice->request->name;
+    JSON_EACH (package, packages)
+        buffer_add_item(&names, " ", json_as_text(package));
+    error_set(miss, ERROR_MISSING, "%s\n  %s offers no build of '%s'%s", miss->message,
+              *exchange_parameter(exchange, "release") ? "that release" : "the server", name,
+              json_array_has_text(packages, name) ? "; 'gpudeps list --state any' shows what there is"
+                                                  : text_suggest(name, buffer_text(&names)).text);
 }
 
 static bool choose(Exchange *exchange, Request *request, bool explains, Choice *choice, Error *error) {

@@ -114,6 +114,10 @@ serve() {
     export GPUDEPS_TOKEN
 }
 
+# Names the last background job, for stop and for the clean-up.
+track() { PIDS[$1]=$!; }
+pid_of() { echo "${PIDS[$1]}"; }
+
 # stop [NAME [SIGNAL]]
 stop() {
     local name=${1:-server}

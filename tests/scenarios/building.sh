@@ -76,7 +76,7 @@ start_stuck_builder() {
     serve
     recipe thing <<<"if mkdir $PWD/first; then until [ -e $PWD/go ]; do sleep 0.1; done; echo late >\"\$PREFIX/lib/late\"; fi"
     gpudeps fetch thing --cache first-cache --json >first.json 2>first.log &
-    PIDS[first]=$!
+    track first
     eventually test -d first
 }
 
@@ -97,12 +97,12 @@ test_another_takes_over_from_a_dead_builder() {
 
 test_a_late_builder_cannot_replace_the_winner() {
     start_stuck_builder
-    kill -STOP "${PIDS[first]}"
+    kill -STOP "$(pid_of first)"
     ok gpudeps fetch thing --json
     winner=$(field .id)
     touch go
-    kill -CONT "${PIDS[first]}"
-    wait_all "${PIDS[first]}"
+    kill -CONT "$(pid_of first)"
+    wait_all "$(pid_of first)"
     same "$(jq -r .id first.json)" "$winner"
     ok gpudeps list --json
     is length 1
@@ -132,7 +132,7 @@ test_a_failure_shows_the_end_of_its_log() {
     says 1100
     lacks err 1001
     has "$(sed -n 's/^the whole log is in //p' err)" 1001
-    recipe thing 'check: test -f "$PREFIX/lib/missing"' </dev/null
+    recipe thing 'check: test -f missing' </dev/null
     exits 6 gpudeps fetch thing
     says "the check of thing"
     nothing_installed
@@ -144,12 +144,13 @@ test_options_are_data_and_secrets_stay_out() {
     recipe thing 'options: {size: 5, max-dim: 3}' 'prune: ["lib/*.a"]' <<<"env >\"\$PREFIX/lib/env\"; touch \"\$PREFIX/lib/big.a\""
     # shellcheck disable=SC2016
     hostile='$(touch '$PWD'/ran) "; `x` '\'
-    CFLAGS=-march=native GPUDEPS_WEBHOOK=secret-hook ok gpudeps fetch thing -o "size=$hostile"
+    CFLAGS=-march=native CC="cc -march=native" GPUDEPS_WEBHOOK=secret-hook ok gpudeps fetch thing -o "size=$hostile"
     prefix=$(printed)
     has "$prefix/lib/env" "OPT_SIZE=$hostile"
     has "$prefix/lib/env" OPT_MAX_DIM=3
     for secret in "$GPUDEPS_TOKEN" secret-hook march=native; do lacks "$prefix" "$secret"; done
-    [ ! -e ran ] && [ ! -e "$prefix/lib/big.a" ] || fail "the option ran, or nothing was pruned"
+    [ ! -e ran ]
+    [ ! -e "$prefix/lib/big.a" ]
     ok gpudeps fetch thing
     ok gpudeps fetch thing -o size=5
     builds 2
@@ -202,6 +203,26 @@ test_source_follows_the_checkout() {
     ok gpudeps build thing --source upstream --upload-modified
     ok gpudeps list --json
     is length 2
+}
+
+test_a_subfolder_is_a_checkout_too_and_its_version_is_not_guessed() {
+    serve
+    make_repository
+    mkdir upstream/sub
+    echo '*.o' | tee upstream/.gitignore >upstream/sub/it.h
+    git -C upstream add . && git -C upstream commit -qm sub
+    recipe thing 'versions: [{version: 1}, {version: 2}]' '# source: is given' </dev/null
+    ok gpudeps fetch thing --source upstream/sub --json
+    is '[.version, .uploaded]' '["0",true]'
+    echo edited >upstream/sub/it.h
+    ok gpudeps fetch thing --source upstream/sub --json
+    is .uploaded false
+    touch upstream/sub/ignored.o
+    ok gpudeps fetch thing --source upstream/sub
+    builds 2
+    touch upstream/sub/new.c
+    ok gpudeps fetch thing --source upstream/sub
+    builds 3
 }
 
 test_the_version_suits_the_toolkit() {

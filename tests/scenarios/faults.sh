@@ -113,7 +113,7 @@ one_client() {
     done
 }
 
-footprint() { echo "$(awk '/RssAnon/ { print int($2 / 1024) }' "/proc/${PIDS[server]}/status") MB, $(find "/proc/${PIDS[server]}/fd" -type l | wc -l) descriptors"; }
+footprint() { echo "$(awk '/RssAnon/ { print int($2 / 1024) }' "/proc/$(pid_of server)/status") MB, $(find "/proc/$(pid_of server)/fd" -type l | wc -l) descriptors"; }
 is_back_to() { [ "$(footprint | cut -d, -f2)" = "${1#*,}" ]; }
 
 test_mixed_load_gives_no_wrong_byte() {

@@ -96,10 +96,18 @@ test_dest_is_replaced_whole_and_guards_other_files() {
     exits 2 gpudeps fetch thing --dest "my deps/thing"
     says "lib/notes was added"
     rm "my deps/thing/lib/notes"
+    echo patch >>"my deps/thing/include/it.h"
+    exits 2 gpudeps fetch thing --dest "my deps/thing"
+    says "it.h was changed"
+    rm "my deps/thing/include/it.h"
     ok gpudeps fetch thing --dest "my deps/thing"
     has "my deps/thing/include/it.h" "thing 2"
     same "$(ls -A "my deps")" thing
-    exits 2 gpudeps fetch thing --dest tree-thing
+    exits 2 gpudeps fetch thing --dest tree-thing --force --cache tree-thing/.gpudeps
+    exits 2 gpudeps fetch thing --dest tree-thing --force
+    exits 2 gpudeps fetch thing --dest . --force
+    flip_bit "$(gpudeps fetch thing)/include/it.h" 0
+    exits 5 gpudeps fetch thing --dest other
     rm -r cache
     ok gpudeps verify "my deps/thing"
 }
@@ -117,6 +125,20 @@ test_offline_and_an_outage_use_the_cache() {
     exits 4 gpudeps fetch other
     ok gpudeps list --offline
     prints thing
+}
+
+test_offline_repeats_the_servers_last_answer() {
+    serve
+    publish_text thing 1
+    good=$ID
+    TEXT=bad publish_text thing 1
+    ok gpudeps fetch thing
+    ok gpudeps yank "$ID"
+    ok gpudeps fetch thing
+    recipe thing 'version: 2' </dev/null
+    ok gpudeps build thing --no-upload
+    ok gpudeps fetch thing --offline --json
+    is .id "$good"
 }
 
 test_a_yanked_artifact_is_not_served_from_the_cache() {
@@ -147,6 +169,9 @@ test_verify_finds_each_kind_of_damage() {
     ok gpudeps fetch thing --force
     ok gpudeps verify "$prefix"
     exits 2 gpudeps verify tree
+    rm "$prefix/include/it.h"
+    ok gpudeps fetch thing
+    ok gpudeps verify
 }
 
 test_clean_spares_what_is_in_use() {

@@ -82,6 +82,11 @@ test_cmake_rebuilds_for_a_changed_artifact_only() {
     ok cmake build
     ok ninja -C build
     exits 43 build/main
+    sed -i s/40/50/ recipes/base.yaml
+    ok gpudeps build base
+    ok gpudeps env top base
+    says "top was built with another base"
+    prints .deps/base/include
 }
 
 # shellcheck disable=SC2016
@@ -92,7 +97,9 @@ test_cmake_follows_the_projects_toolkit_and_gpus() {
     publish_library cuda-12.8-wide.so thing 2
     mkdir project
     LANGUAGES=CUDA cmake_project 'gpudeps_fetch(thing)' 'get_target_property(library thing::thing INTERFACE_LINK_LIBRARIES)' 'message(STATUS "uses ${library}")'
-    ok cmake -S project -B build "-DCMAKE_CUDA_COMPILER=$TOOLS/cuda-12.6/bin/nvcc" "-DCMAKE_CUDA_ARCHITECTURES=60-real;75"
+    ok cmake -S project -B build "-DCMAKE_CUDA_COMPILER=$TOOLS/cuda-12.6/bin/nvcc"
+    prints "thing 2 in"
+    ok cmake build "-DCMAKE_CUDA_ARCHITECTURES=60-real;75"
     prints "uses $PWD/cache/v1/packages/thing/1-"
     ok cmake build -DCMAKE_CUDA_ARCHITECTURES=90
     prints "thing 2 in"
@@ -105,7 +112,7 @@ test_env_is_safely_quoted() {
     publish_text one 1
     publish_text two-more 1
     # shellcheck disable=SC2016
-    GPUDEPS_CACHE=$PWD/'it'\''s $(touch ran) here'
+    export GPUDEPS_CACHE=$PWD/'it'\''s $(touch ran) here'
     export CPATH=/earlier
     eval "$(gpudeps env one two-more 2>/dev/null)"
     same "$CPATH" "$ONE_ROOT/include:$TWO_MORE_ROOT/include:/earlier"

@@ -132,11 +132,11 @@ test_sigterm_lets_a_transfer_finish() {
     exec 3>body
     head -c 200000 thing_debian-12_cpu.tar >&3
     eventually compgen -G 'server/tmp/.tmp-*' >/dev/null
-    kill "${PIDS[server]}"
+    kill "$(pid_of server)"
     sleep 0.2
     tail -c +200001 thing_debian-12_cpu.tar >&3
     exec 3>&-
-    wait_all "$sender" "${PIDS[server]}"
+    wait_all "$sender" "$(pid_of server)"
     has reply '"state":"published"'
 }
 
@@ -188,7 +188,7 @@ test_socket_activation() {
     needs systemd-socket-activate
     port=$(free_port)
     systemd-socket-activate -E ASAN_OPTIONS -l "127.0.0.1:$port" "$BUILD/bin/gpudepsd" --data data 2>activated.log &
-    PIDS[activated]=$!
+    track activated
     eventually is_listening ":$port"
     answers 200 "http://127.0.0.1:$port/healthz"
 }

@@ -9,7 +9,7 @@ fetches_intact() {
 
 test_the_next_server_answers_when_the_first_cannot() {
     serve stalled
-    kill -STOP "${PIDS[stalled]}"
+    kill -STOP "$(pid_of stalled)"
     serve empty
     serve
     publish_text thing 1

@@ -37,7 +37,7 @@ test_a_rotation_is_followed_and_another_change_is_refused() {
 lying_proxy() {
     mkdir -p files/v1/{releases,artifacts}
     proxy liar "root $PWD/files; location / { try_files \$uri @server; } location @server { proxy_pass $URL; }"
-    GPUDEPS_SERVER=$PROXY
+    export GPUDEPS_SERVER=$PROXY
 }
 
 # caught FILE FROM TO COMMAND...: flips bits in that range of the file, one at a time.

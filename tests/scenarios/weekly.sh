@@ -5,7 +5,7 @@ latest() { curl -s "$URL/v1/releases/latest" | jq -r .tag; }
 
 # Two cells of one package. The one named in ./broken fails, and the one in ./stuck waits.
 small_matrix() {
-    recipe thing 'options: {size: small}' 'archive_root: build/deps/thing' "$@" <<END
+    recipe thing 'options: {size: small}' 'archive_root: build/deps/thing' <<END
 echo "building \$OPT_SIZE <!channel>"
 ! grep -qs "\$OPT_SIZE" $PWD/broken || exit 9
 while grep -qs "\$OPT_SIZE" $PWD/stuck; do sleep 0.1; done
@@ -145,7 +145,7 @@ test_a_killed_run_resumes_and_runs_do_not_overlap() {
     small_matrix
     echo large >stuck
     gpudeps rebuild matrix.yaml --force 2>first.log &
-    PIDS[first]=$!
+    track first
     eventually has_builds 2
     exits 1 gpudeps rebuild matrix.yaml
     exits 1 gpudeps rebuild matrix.yaml --cache elsewhere
@@ -197,6 +197,9 @@ test_actions_commands_build_cells_and_release() {
     fresh_cache
     ok sh -c "$(jq -r '.matrix.include[1].command' plan.json)"
     ok sh -c "$(jq -r .release plan.json)"
+    first=$(latest)
+    ok sh -c "$(jq -r .release plan.json)"
+    same "$(latest)" "$first"
     answers 200 /releases/latest/download/SHA256SUMS
     same "$(wc -l <out)" 2
     [ -x "$TOOLS/programs/bin/actionlint" ] || skip "the workflow was not linted: actionlint comes from conda-forge"
