@@ -20,7 +20,7 @@
 /* clang-format on */
 
 typedef struct {
-#define DECLARE(name) __typeof__(&archive_##name) name; /* NOLINT(bugprone-macro-parentheses): a name */
+#define DECLARE(name) __typeof__(&archive_##name) name;
     LIBARCHIVE_FUNCTIONS(DECLARE)
 #undef DECLARE
 } Libarchive;

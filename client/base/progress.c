@@ -15,7 +15,7 @@ void progress_start(Progress *progress, const char *title, uint64_t total) {
 }
 
 void progress_add(Progress *progress, uint64_t bytes) {
-    uint64_t done = least(progress->done += bytes, progress->total);
+    uint64_t done = least(atomic_fetch_add(&progress->done, bytes) + bytes, progress->total);
     if (!progress->has_bar || !progress->total)
         return;
     uint64_t now = (uint64_t)(clock_steady() * REDRAWS_PER_SECOND);

@@ -148,12 +148,12 @@ json_t *schedule_to_json(const Schedule *schedule) {
         for (size_t i = batch->first; i < batch->end; i++)
             json_array_append_new(own, json_string(schedule->jobs.items[i].file.text));
         json_array_extend(files, own);
-        json_array_append_new(
-            cells, json_pack("{sIsssssssososbso}", "cell", (json_int_t)(batch - schedule->batches.items + 1),
-                             "os", host->os, "cpu", host->cpu, "backend", backend_name(host->backend),
-                             "toolkit", json_of_text_or_null(host->toolkit.text), "gpus",
-                             gpus_to_json(&host->gpus, gpu_cmake_name), "launcher",
-                             batch->cell->launcher != NULL, "files", own));
+        json_array_append_new(cells, json_pack("{sIsssssssososbso}", "cell",
+                                               (json_int_t)json_array_size(cells) + 1, "os", host->os, "cpu",
+                                               host->cpu, "backend", backend_name(host->backend), "toolkit",
+                                               json_of_text_or_null(host->toolkit.text), "gpus",
+                                               gpus_to_json(&host->gpus, gpu_cmake_name), "launcher",
+                                               batch->cell->launcher != NULL, "files", own));
     }
     return json_pack("{sososo}", "cells", cells, "files", files, "skipped",
                      json_of_strings(&schedule->skipped));

@@ -45,12 +45,12 @@ static bool covers(Gpu other, int form, Gpu target) {
 
 static void add_covered(GpuList *out, const GpuList *targets, const GpuList *other) {
     for (size_t i = 0; i < targets->count; i++)
-        for (uint8_t form = FORM_BINARY; form <= FORM_PTX; form++)
+        for (int form = FORM_BINARY; form <= FORM_PTX; form++)
             for (size_t j = 0; j < other->count; j++) {
                 Gpu target = targets->items[i];
                 if (!(target.forms & form) || !covers(other->items[j], form, target))
                     continue;
-                target.forms = form;
+                target.forms = (uint8_t)form;
                 gpus_add(out, target);
             }
 }

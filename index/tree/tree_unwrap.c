@@ -55,7 +55,7 @@ void tree_unwrap(Tree *tree, const char *package, Strings *notes) {
                          prefix.text, entry->path);
             noted = true;
         }
-        if (text_present(rest) && !path_within(rest, METADATA_FOLDER)) {
+        if (rest && *rest && !path_within(rest, METADATA_FOLDER)) {
             memmove(entry->path, rest, strlen(rest) + 1);
             tree->items[kept++] = *entry;
         } else {

@@ -136,7 +136,8 @@ static bool check_body_size(Exchange *exchange, uint64_t size, Error *error) {
     /* Room for the upload and for its pack. */
     if (kind != BODY_FILE || 2 * size <= exchange->reserved)
         return true;
-    uint64_t in_flight = service->bytes_in_flight += 2 * size - exchange->reserved;
+    uint64_t more = 2 * size - exchange->reserved,
+             in_flight = atomic_fetch_add(&service->bytes_in_flight, more) + more;
     exchange->reserved = 2 * size;
     return !limits->store_size ||
            catalog_total(service->catalog, "bytes") + in_flight <= limits->store_size ||

@@ -54,7 +54,7 @@ Label listener_address(int listener) {
 void listener_notify(const char *state) {
     const char *path = getenv("NOTIFY_SOCKET");
     struct sockaddr_un address = {.sun_family = AF_UNIX};
-    if (!text_present(path) || !TEXT_SET(address.sun_path, path))
+    if (!path || !*path || !TEXT_SET(address.sun_path, path))
         return;
     if (*path == '@')
         address.sun_path[0] = '\0';

@@ -22,7 +22,7 @@ static bool plan_claim(const Catalog *catalog, void *context, json_t *changes, E
     /* A released lease stays on record, so that a builder who lost it earlier is still known to be late. */
     changes_put_new(changes, "lease/", claim->name,
                     json_pack("{sssosIsb}", "holder", claim->holder, "owner", json_of_text(claim->owner),
-                              "expires", (json_int_t)(clock_now() + claim->seconds), "released",
+                              "expires", (json_int_t)clock_now() + claim->seconds, "released",
                               !claim->seconds));
     return true;
 }

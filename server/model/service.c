@@ -40,9 +40,10 @@ bool service_open(Service *service, const Config *config, Error *error) {
     Store *store = service->store = config->store ? s3_store_open(config->store, config->ca_file, error)
                                                   : disk_store_open(config->data, scratch, error);
     unsigned readers = (unsigned)config->limits.connections * 3 + 64;
-    if (store)
-        service->catalog =
-            catalog_open(path_of("%s/index", config->data).text, config->limits.index_size, readers, error);
+    if (!store)
+        return false;
+    service->catalog =
+        catalog_open(path_of("%s/index", config->data).text, config->limits.index_size, readers, error);
     if (service->catalog)
         service->journal = journal_open(store, service->catalog, scratch, error);
     /* With no log, clean-up would take every blob for debris. */

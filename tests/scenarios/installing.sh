@@ -35,7 +35,7 @@ test_a_client_only_build_of_a_clone_does_the_main_job() {
     git clone -q "file://$SOURCE" clone
     ok cmake -S clone -B clone/build -G Ninja -DGPUDEPS_SERVER=OFF -DCMAKE_BUILD_TYPE=None
     lacks clone/build/CMakeCache.txt lmdb
-    lacks clone/build/CMakeCache.txt microhttpd
+    lacks clone/build/CMakeCache.txt -lmicrohttpd
     ok cmake --build clone/build
     ok cmake --install clone/build --prefix "$PWD/installed"
     rm -rf clone
@@ -96,7 +96,7 @@ test_what_version_1_stored_still_opens() {
     export GPUDEPS_PUBKEY=$PWD/server/signing.pub
     ok gpudeps fetch --offline --target node --json
     is 'map([.name, .origin])' '[["top","cache"]]'
-    has "$(field '.[0].prefix')/lib/top.pc" "prefix=$PWD/cache/"
+    has "$(field '.[0].prefix')/lib/pkgconfig/top.pc" "prefix=$PWD/cache/"
     ok gpudeps verify
     GPUDEPS_CACHE=imported ok gpudeps import bundle.tar
     serve

@@ -68,7 +68,7 @@ Test(packs, a_changed_table_is_refused_or_stays_inside_its_files) {
         AUTO_TABLE table = {0};
         AUTO_PLAN plan = {0};
         char *byte = &pack.table.data[next_random(&seed) % pack.table.size], before = *byte;
-        *byte = round % 2 ? "/.\0\377"[next_random(&seed) % 4] : (char)next_random(&seed);
+        *byte = (char)(round % 2 ? (uint8_t) "/.\0\377"[next_random(&seed) % 4] : next_random(&seed));
         bool accepted = table_decode(buffer_bytes(&pack.table), &table, &(Error){0});
         *byte = before;
         refused += !accepted;
