@@ -97,14 +97,29 @@ static void start_parser(yaml_parser_t *parser, Bytes text) {
     yaml_parser_set_input_string(parser, text.data, text.size);
 }
 
+/* The usual causes, which libyaml's own words do not name. */
+static const char *syntax_hint(const yaml_parser_t *parser) {
+    Bytes text = {parser->input.string.start,
+                  (size_t)(parser->input.string.end - parser->input.string.start)};
+    int at = parser->buffer.pointer ? *parser->buffer.pointer : 0;
+    if (at == '\t')
+        return "; indent with spaces, not tabs";
+    if (at == '`')
+        return "; remove the ``` lines around the text";
+    if (bytes_contain(text, "\xC2\xA0"))
+        return "; the file has a no-break space, so type that space again";
+    return bytes_contain(text, " // ") || bytes_contain(text, "\n//") ? "; a comment starts with #, not //"
+                                                                      : "";
+}
+
 static bool fail_syntax(const yaml_parser_t *parser, const char *path, Error *error) {
     const char *problem = text_or(parser->problem, "unreadable");
     if (parser->error == YAML_READER_ERROR)
         return FAIL(error, ERROR_INVALID, "%s: %s at byte %zu; save the file as UTF-8", path, problem,
                     parser->problem_offset);
-    bool at_tab = parser->buffer.pointer && *parser->buffer.pointer == '\t';
+
     return FAIL(error, ERROR_INVALID, "%s:%zu: %s%s", path, parser->problem_mark.line + 1, problem,
-                at_tab ? "; indent with spaces, not tabs" : "");
+                syntax_hint(parser));
 }
 
 /* libyaml's time grows with the square of nesting and of anchors, so both are bounded before it loads. */

@@ -15,37 +15,37 @@ foreach(driver cuda nvidia-ml)
   gpudeps_plain_library(${driver} helpers/driver.c SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/driver)
 endforeach()
 
-# Criterion passes a test that leaks, unless told otherwise.
-function(gpudeps_test name program)
-  add_test(NAME ${name} COMMAND ${program} --jobs 1 --verbose ${ARGN})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 3600 FAIL_REGULAR_EXPRESSION LeakSanitizer
+# Criterion passes a test that leaks, and a suite that was skipped whole, unless it is told otherwise.
+function(gpudeps_suite name)
+  cmake_parse_arguments(PARSE_ARGV 1 suite "" "" "SOURCES;USES")
+  add_executable(test_${name} ${suite_SOURCES})
+  target_link_libraries(test_${name} ${suite_USES} PkgConfig::criterion)
+  target_compile_definitions(test_${name} PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_compile_options(test_${name} PRIVATE -Wno-pedantic -Wno-conversion -Wno-shadow)
+  add_test(NAME ${name} COMMAND test_${name} --jobs 1 --verbose)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 FAIL_REGULAR_EXPRESSION LeakSanitizer
+    SKIP_REGULAR_EXPRESSION "Tested: 0 "
     ENVIRONMENT "ASAN_OPTIONS=abort_on_error=1;UBSAN_OPTIONS=halt_on_error=1;BUILD=${PROJECT_BINARY_DIR};TOOLS=${GPUDEPS_TOOLS}")
 endfunction()
 
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.c)
-add_executable(unit_tests ${unit_sources})
-gpudeps_test(unit unit_tests)
+gpudeps_suite(unit SOURCES ${unit_sources} USES client server)
 
-# Each test_* function in scenarios/SUITE.sh becomes a Criterion test, and each suite a ctest entry.
+# Each test_* function in scenarios/SUITE.sh becomes a Criterion test.
 file(GLOB suites CONFIGURE_DEPENDS scenarios/*.sh)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${suites})
-set(listing "")
+add_library(scenario OBJECT scenarios/scenario.c)
+target_link_libraries(scenario common PkgConfig::criterion)
+target_compile_definitions(scenario PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_compile_options(scenario PRIVATE -Wno-pedantic -Wno-conversion -Wno-shadow)
 foreach(file IN LISTS suites)
   get_filename_component(suite ${file} NAME_WE)
   file(STRINGS ${file} functions REGEX "^test_[a-z0-9_]+\\(\\)")
   list(TRANSFORM functions REPLACE "^test_([a-z0-9_]+).*" "SCENARIO(${suite}, \\1)\n")
-  string(APPEND listing ${functions})
-  gpudeps_test(${suite} scenario_tests --filter ${suite}/*)
+  string(CONCAT listing "#include \"tests/scenarios/scenario.h\"\n" ${functions})
+  file(CONFIGURE OUTPUT ${suite}.c CONTENT "${listing}")
+  gpudeps_suite(${suite} SOURCES ${CMAKE_CURRENT_BINARY_DIR}/${suite}.c USES scenario)
   set_tests_properties(${suite} PROPERTIES FIXTURES_REQUIRED libraries)
-endforeach()
-file(CONFIGURE OUTPUT scenario_list.h CONTENT "${listing}")
-add_executable(scenario_tests scenarios/scenarios.c)
-target_include_directories(scenario_tests PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-
-foreach(program unit_tests scenario_tests)
-  target_link_libraries(${program} client server PkgConfig::criterion)
-  target_compile_definitions(${program} PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-  target_compile_options(${program} PRIVATE -Wno-pedantic -Wno-conversion -Wno-shadow)
 endforeach()
 
 add_test(NAME libraries COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/helpers/make-libraries ${PROJECT_BINARY_DIR}/libraries ${GPUDEPS_TOOLS})

@@ -3,6 +3,7 @@
 #include "client/host/devices.h"
 #include "client/host/system.h"
 #include "client/host/toolkit.h"
+#include "common/message.h"
 
 const Flag target_flags[] = {
     {"cuda", "VERSION", "the same as --backend cuda --toolkit VERSION", 0},
@@ -78,9 +79,17 @@ json_t *target_fields_of_yaml(const Yaml *map, Error *error) {
 
 static bool read_host_file(const char *path, Host *host, Error *error) {
     AUTO_YAML file = {0};
-    if (!yaml_load(&file, path, error) || !yaml_check_format(&file.root, error) ||
-        !yaml_check_keys(&file.root, "format " HOST_FIELDS " gpus cuda rocm toolkits", error))
+    if (!yaml_load(&file, path, error) || !yaml_check_format(&file.root, error))
         return false;
+    /* A newer gpudeps on the node may write more. A typo would switch a test off, so that is an error. */
+    EACH (node, file.root) {
+        if (text_among(node->key, TARGET_FIELDS " format toolkits"))
+            continue;
+        Label suggestion = text_suggest(node->key, TARGET_FIELDS);
+        if (*suggestion.text)
+            return YAML_FAIL(node, error, "unknown key '%s'%s", node->key, suggestion.text);
+        message("warning: %s:%zu: the key '%s' is ignored", path, node->line, node->key);
+    }
     json_auto_t *fields = target_fields_of_yaml(&file.root, error);
     return fields &&
            (file.root.count || FAIL(error, ERROR_INVALID,

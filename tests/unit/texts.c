@@ -27,6 +27,8 @@ Test(texts, yaml_refuses_what_is_ambiguous_or_too_much) {
     AUTO_BUFFER text = {0};
     expect_refusal("a: 1\nA: 2\n", ":2: duplicate key");
     expect_refusal("a:\n\tb: 1\n", "spaces, not tabs");
+    expect_refusal("```yaml\na: 1\n```\n", "remove the ```");
+    expect_refusal("a: 1\nb:\u00a0x\nc: 2\n", "no-break space");
     expect_refusal("a: 1\n---\nb: 2\n", "second document");
     expect_refusal("a: \xe9\n", "UTF-8");
     expect_refusal("a: &a [*a]\n", "limit");
