@@ -23,6 +23,12 @@ Label label_lower(const char *text) {
     return result;
 }
 
+Label label_key(const char *text) {
+    Label key = label_lower(text);
+    text_swap(key.text, '-', '_');
+    return key;
+}
+
 bool text_copy(char *target, size_t size, const char *text) {
     size_t length = strnlen(text, size - 1);
     bool whole = !text[length];

@@ -10,6 +10,7 @@ typedef struct {
 
 Label label(const char *format, ...) PRINTF(1, 2);
 Label label_lower(const char *text); /* trimmed too */
+Label label_key(const char *text);   /* that, with _ for -: how keys and options are compared */
 
 /* Copies into an array; false if the text had to be cut. */
 #define TEXT_SET(array, text) text_copy(array, sizeof(array), text)

@@ -61,8 +61,7 @@ static bool convert_map(Reader *reader, const yaml_node_t *node, size_t depth, Y
         if (key->type != YAML_SCALAR_NODE)
             return YAML_FAIL(item, error,
                              "a key must be plain text; quote a value that starts with '{' or '['");
-        item->key = duplicate(label_lower((const char *)key->data.scalar.value).text);
-        text_swap(item->key, '-', '_');
+        item->key = duplicate(label_key((const char *)key->data.scalar.value).text);
         if (text_equal(item->key, "<<"))
             return YAML_FAIL(item, error, "merge keys (<<) are not supported; write the keys out");
         if (json_object_get(seen, item->key))

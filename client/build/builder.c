@@ -52,8 +52,7 @@ bool build_plan(Build *build, const Request *request, bool named_gpus, Error *er
 }
 
 bool build_add_dependency(Build *build, const json_t *manifest, const char *prefix, Error *error) {
-    Label name = label("%s", json_text(manifest, "name"));
-    text_swap(name.text, '-', '_');
+    Label name = label_key(json_text(manifest, "name"));
     if (!build->dependencies)
         build->dependencies = json_object();
     json_object_set_new(build->dependencies, name.text, json_string_nocheck(prefix));

@@ -17,8 +17,7 @@ bool asking_project_target(const json_t *fields, Target *out, Error *error) {
 
 bool asking_target(const Context *context, const Project *project, Target *out, Error *error) {
     json_auto_t *given = target_fields_of_flags(&context->arguments, error);
-    Label name = label_lower(text_or(flag(context, "target"), ""));
-    text_swap(name.text, '-', '_');
+    Label name = label_key(text_or(flag(context, "target"), ""));
     json_auto_t *fields = json_copy(json_object_get(project ? project->targets : NULL, name.text));
     if (!given)
         return false;

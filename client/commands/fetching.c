@@ -38,8 +38,7 @@ static void release_errands(Errands *errands) {
 
 static bool pin(const Context *context, const json_t *lockfile, Errand *errand, Error *error) {
     Wish *wish = &errand->wish;
-    Label target = label_lower(text_or(flag(context, "target"), ""));
-    text_swap(target.text, '-', '_');
+    Label target = label_key(text_or(flag(context, "target"), ""));
     if (!lockfile || wish->release || wish->source)
         return true;
     wish->pins = errand->pins =
@@ -137,8 +136,7 @@ static bool run_errand(size_t index, size_t worker, void *context, Error *unused
 static void warn_of_two_builds(const Errands *errands) {
     EACH (user, *errands)
         EACH (used, *errands) {
-            Label name = label("%s", used->wish.request.name);
-            text_swap(name.text, '-', '_');
+            Label name = label_key(used->wish.request.name);
             const char *needed = json_text(
                 json_object_get(install_manifest(&user->fetched.installed.install), "depends"), name.text);
             const char *fetched = json_text(install_manifest(&used->fetched.installed.install), "id");

@@ -4,8 +4,6 @@
 #include "client/remote/lookup.h"
 #include "index/fit/explain.h"
 
-enum { DEPTH_LIMIT = 16 };
-
 json_t *acquire_manifest(Remote *remote, const char *id, bool offline, Error *error) {
     json_t *cached = cache_manifest_by_id(remote->settings, id);
     if (cached || !offline)
@@ -14,10 +12,10 @@ json_t *acquire_manifest(Remote *remote, const char *id, bool offline, Error *er
     return NULL;
 }
 
-static bool check_fits(const json_t *manifest, const Host *host, Error *error) {
+bool acquire_check_fit(const json_t *manifest, const Host *host, Error *error) {
     Profile profile;
-    if (!host || !profile_from_manifest(manifest, &profile, error))
-        return !host;
+    if (!profile_from_manifest(manifest, &profile, error))
+        return false;
     Fit fit = fit_host(&profile, host);
     return !fit.reason || FAIL(error, ERROR_MISSING, "%s %s", profile_describe(&profile).text,
                                explain_message(&profile, &(Request){.host = *host}, fit).text);
@@ -37,7 +35,7 @@ static bool acquire_at(Remote *remote, Order order, const Host *host, unsigned d
                      .slim = order.slim,
                      .offline = order.offline,
                      .force = order.force && !order.pack.size};
-        if (!manifest || !check_fits(manifest, host, error) ||
+        if (!manifest || (host && !acquire_check_fit(manifest, host, error)) ||
             !acquire_at(remote, its, host, depth + 1, &dependency, error))
             return FAIL_WITHIN(error, "%s needs %s", manifest_describe(order.manifest).text, name);
         json_object_set_new(prefixes, name, json_string_nocheck(dependency.installed.install.prefix.text));

@@ -3,6 +3,9 @@
 
 #include "client/fetch/wish.h"
 
+enum { DEPTH_LIMIT = 16 }; /* of dependencies */
+
+bool acquire_check_fit(const json_t *manifest, const Host *host, Error *error);
 /* ERROR_MISSING if a dependency is gone, or does not fit `host` (which may be NULL). */
 bool acquire(Remote *remote, Order order, const Host *host, Fetched *out, Error *error);
 /* From the cache if it is there, and else from a server. */

@@ -12,8 +12,6 @@
 
 #define INDEX_FILE "bundle.json"
 
-enum { DEPTH_LIMIT = 16 };
-
 /* Dependencies come first, which is the order in which they can be installed. */
 static bool collect(Remote *remote, const char *id, unsigned depth, json_t *manifests, Error *error) {
     const char *name;

@@ -5,7 +5,6 @@
 #include "client/remote/lease.h"
 #include "common/clock.h"
 #include "common/message.h"
-#include "index/fit/explain.h"
 
 /* One fetch that found nothing. */
 typedef struct {
@@ -22,15 +21,6 @@ static void release_miss(Miss *miss) {
     lease_release(&miss->lease);
     lock_release(&miss->lock);
     build_release(&miss->build);
-}
-
-static bool fits(const json_t *manifest, const Request *request, Error *error) {
-    Profile profile;
-    if (!profile_from_manifest(manifest, &profile, error))
-        return false;
-    Fit fit = fit_host(&profile, &request->host);
-    return !fit.reason || FAIL(error, ERROR_MISSING, "%s %s", profile_describe(&profile).text,
-                               explain_message(&profile, request, fit).text);
 }
 
 bool fetch_dependency(Remote *remote, const Wish *wish, const char *spec, Build *build, Error *error) {
@@ -56,7 +46,7 @@ bool fetch_dependency(Remote *remote, const Wish *wish, const char *spec, Build 
     if (!wish->named_gpus)
         widest.request.host.gpus = (GpuList){0};
     bool found = fetch(remote, &widest, &fetched, error) &&
-                 (fits(install_manifest(&fetched.installed.install), &its.request, error) ||
+                 (acquire_check_fit(install_manifest(&fetched.installed.install), &its.request.host, error) ||
                   fetch(remote, &its, &fetched, error));
     return (found || FAIL_WITHIN(error, "%s needs %s", wish->request.name, spec)) &&
            build_add_dependency(build, install_manifest(&fetched.installed.install),
@@ -93,7 +83,7 @@ static bool plan(Miss *miss, Error *error) {
     json_auto_t *foreseen = json_pack("{s{ss}}", "facts", "backend", backend_name(host->backend));
     key_to_json(&build->key, foreseen);
     json_set_text(foreseen, "version", build->version ? build->version->version : "");
-    return build->version && (miss->wish.always_build || fits(foreseen, request, error));
+    return build->version && (miss->wish.always_build || acquire_check_fit(foreseen, host, error));
 }
 
 static bool gather_inputs(Miss *miss, Error *error) {
@@ -123,24 +113,32 @@ static bool found_after_all(Miss *miss) {
     return prebuilt_fetch(miss->remote, &miss->wish, miss->out, &miss->miss);
 }
 
+/* Until no one holds the lease. Only looks, so that it is free for all who wait to find the result at once.
+ */
+static void wait_for_builder(Lease *lease, const char *title) {
+    double start = clock_steady();
+    Error ignored;
+    message("waiting for %s, which is building %s", lease->owner.text, title);
+    do
+        clock_sleep(clock_steady() - start < 30 ? 0.25 : 3);
+    while (lease_look(lease, &ignored) && lease->held);
+}
+
 /* True if someone else built it meanwhile. Without a server or a token, this client just builds for itself.
  */
 static bool wait_for_turn(Miss *miss) {
     Id key = turn_key(miss);
-    Label title = key_describe(&miss->build.key), owner = {""};
+    Label title = key_describe(&miss->build.key);
     Lease *lease = &miss->lease;
     Error ignored;
     lock_wait(&miss->lock, miss->remote->settings, key.text, label("building %s", title.text).text);
     lease_start(lease, miss->remote, miss->build.key.name, key.text, NULL);
-    double start = clock_steady();
-    while (miss->miss.kind == ERROR_MISSING && !miss->wish.offline && !miss->build.source.modified &&
-           lease_ask(lease, &ignored) && lease->held && !lease->ticker) {
-        if (*owner.text && found_after_all(miss))
+    bool is_shared = !miss->wish.offline && !miss->build.source.modified;
+    while (is_shared && miss->miss.kind == ERROR_MISSING && lease_ask(lease, &ignored) && lease->held &&
+           !lease->ticker) {
+        wait_for_builder(lease, title.text);
+        if (found_after_all(miss))
             return true;
-        if (!text_equal(owner.text, lease->owner.text))
-            message("waiting for %s, which is building %s", lease->owner.text, title.text);
-        owner = lease->owner;
-        clock_sleep(clock_steady() - start < 30 ? 0.25 : 3);
     }
     return found_after_all(miss);
 }
@@ -204,7 +202,7 @@ static bool build_and_install(Miss *miss, Error *error) {
         return stored || kept ||
                FAIL(error, fault.kind, "the build is in %s, but was not uploaded: %s",
                     miss->out->installed.install.prefix.text, fault.message);
-    return fits(order.manifest, &miss->wish.request, error) ||
+    return acquire_check_fit(order.manifest, &miss->wish.request.host, error) ||
            FAIL_WITHIN(error, "the new build does not fit");
 }
 

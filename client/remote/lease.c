@@ -32,14 +32,22 @@ static void renew(void *lease) {
     json_decref(call(lease, "PUT", true, &ignored));
 }
 
-bool lease_ask(Lease *lease, Error *error) {
-    json_auto_t *reply = call(lease, remote_has_token(&lease->remote) ? "PUT" : "GET", false, error);
+static bool ask(Lease *lease, const char *method, Error *error) {
+    json_auto_t *reply = call(lease, method, false, error);
     lease->held = json_flag(reply, "held");
     lease->owner = label("%s", json_text(reply, "owner"));
     lease->expires = json_int(reply, "expires");
     if (json_flag(reply, "granted"))
         lease->ticker = ticker_start((double)most(json_count(reply, "seconds"), 1) / 3, renew, lease);
     return reply;
+}
+
+bool lease_ask(Lease *lease, Error *error) {
+    return ask(lease, remote_has_token(&lease->remote) ? "PUT" : "GET", error);
+}
+
+bool lease_look(Lease *lease, Error *error) {
+    return ask(lease, "GET", error);
 }
 
 Label lease_claim(const Lease *lease) {

@@ -20,6 +20,7 @@ void lease_start(Lease *lease, const Remote *remote, const char *package, const 
                  const char *holder);
 /* Asks once. Without a token it only looks. */
 bool lease_ask(Lease *lease, Error *error);
+bool lease_look(Lease *lease, Error *error);
 /* What a write cites, so that the server refuses it if the lease has passed on. Empty if it is not ours. */
 Label lease_claim(const Lease *lease);
 void lease_release(Lease *lease);

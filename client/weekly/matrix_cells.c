@@ -22,9 +22,7 @@ static const char *field_of(const char *axis) {
 }
 
 static Label version_axis(const MatrixPackage *package) {
-    Label axis = label("%s_version", package->recipe.name);
-    text_swap(axis.text, '-', '_');
-    return axis;
+    return label("%s_version", label_key(package->recipe.name).text);
 }
 
 const char *cell_version(const Cell *cell, const MatrixPackage *package) {

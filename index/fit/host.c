@@ -70,15 +70,6 @@ bool host_apply(Host *host, const json_t *fields, Error *error) {
     return true;
 }
 
-bool host_from_json(const json_t *object, Host *out, Error *error) {
-    const json_t *gpus = json_object_get(object, "gpus");
-    *out = (Host){0};
-    if (!host_apply(out, object, error))
-        return false;
-    return json_is_string(gpus) ? host_set(out, "gpu", json_as_text(gpus), error)
-                                : gpus_from_json(gpus, 0, &out->gpus, error);
-}
-
 static Label device_name(Gpu gpu) {
     return gpu.vendor == BACKEND_CUDA ? label("%d.%d", gpu.number / 10, gpu.number % 10) : gpu_name(gpu);
 }

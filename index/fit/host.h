@@ -17,8 +17,7 @@ typedef struct {
 bool host_set(Host *host, const char *field, const char *value, Error *error);
 /* Sets each of HOST_FIELDS that `fields` has as text. */
 bool host_apply(Host *host, const json_t *fields, Error *error);
-/* The form that `gpudeps host --json` prints. Other fields are ignored. */
-bool host_from_json(const json_t *object, Host *out, Error *error);
+/* The form that `gpudeps host --json` prints. */
 json_t *host_to_json(const Host *host);
 void host_to_query(const Host *host, json_t *query);
 /* The backend that its toolkit or GPUs point to, if any. */

@@ -31,9 +31,9 @@ static bool is_printable_text(const char *value) {
 
 bool options_set(Options *options, const char *name, const char *value, Error *error) {
     Option added, other;
-    if (!TEXT_SET(added.name, label_lower(name).text) || !text_is_word(added.name, "._+-"))
+    if (!TEXT_SET(added.name, label_key(name).text) || !text_is_word(added.name, "._+-"))
         return FAIL(error, ERROR_INVALID, "'%s' is not an option's name; use letters, digits and _", name);
-    text_swap(added.name, '-', '_');
+
     if (!TEXT_SET(added.value, value) || !is_printable_text(value))
         return FAIL(error, ERROR_INVALID, "option %s must be one line of at most %zu characters", added.name,
                     sizeof added.value - 1);

@@ -41,6 +41,34 @@ test_inspect_reads_hip_code_and_admits_what_it_cannot() {
     exits 2 gpudeps inspect noise
 }
 
+# little_endian NUMBER BYTES
+little_endian() { for ((i = 0; i < $2; i++)); do printf '%b' "\\x$(printf %02x $(($1 >> 8 * i & 255)))"; done; }
+
+test_inspect_reads_compressed_hip_bundles() {
+    needs_hip
+    objcopy -O binary -j .hip_fatbin "$LIBRARIES/hip.so" plain
+    zstd -q plain
+    raw=$(stat -c %s plain) packed=$(stat -c %s plain.zst)
+    for version in 1 2 3; do
+        width=$((version == 3 ? 8 : 4))
+        {
+            printf CCOB && little_endian "$version" 2 && little_endian 1 2
+            [ "$version" = 1 ] || little_endian $((packed + 16 + 2 * width)) $width
+            little_endian "$raw" $width && little_endian 0 8 && cat plain.zst
+        } >compressed
+        objcopy --add-section .hip_fatbin=compressed "$LIBRARIES/plain.so" library.so
+        ok gpudeps inspect library.so --json
+        is '[.gfx, .unknown]' '[["gfx908","gfx90a:xnack-"],[]]'
+    done
+}
+
+test_legions_version_comes_from_its_header() {
+    make_tree tree
+    echo '#define LEGION_VERSION "legion-24.09.0"' >tree/include/legion_defines.h
+    ok gpudeps inspect tree --json
+    is .version 24.09.0
+}
+
 test_false_claims_are_refused() {
     needs_cuda
     serve

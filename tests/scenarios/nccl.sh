@@ -33,6 +33,8 @@ consumer() {
 test_2_26_links_through_cmake_slim_and_fetchcontent() {
     needs_nccl 2.26.2
     round_trip 2.26.2 12.8
+    consumer "include_directories($prefix/include)
+        target_link_libraries(version $prefix/lib/libnccl.so)"
     consumer 'find_package(gpudeps REQUIRED)
         gpudeps_fetch(nccl VERSION 2.26 TOOLKIT 12.8 SLIM)
         target_link_libraries(version nccl::nccl)' -DCMAKE_CUDA_ARCHITECTURES=90

@@ -31,6 +31,18 @@ test_two_servers_agree_under_concurrent_writes() {
     done
 }
 
+test_clean_up_on_one_is_safe_while_the_other_uploads() {
+    echo 'retention: {grace: 0s}' >one.yaml
+    two_servers
+    until [ -e finished ]; do gpudeps gc --server "$ONE" >>cleaning.log; done &
+    cleaner=$!
+    for version in {1..12}; do publish_text thing "$version"; done
+    touch finished
+    wait_all $cleaner
+    ok gpudeps scrub --json
+    is '.checked >= 24' true
+}
+
 test_clients_racing_through_both_cause_one_build() {
     two_servers
     recipe thing <<<"sleep 1"

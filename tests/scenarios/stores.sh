@@ -78,6 +78,18 @@ test_nothing_is_removed_until_configured() {
     is '[.artifact_count, .blobs]' '[0,0]'
 }
 
+test_abandoned_staging_expires() {
+    echo 'retention: {staging: 1s, grace: 0s}' >server.yaml
+    serve
+    make_tree tree
+    tar -czf thing_debian-12_cpu.tar.gz tree
+    admin_answers 201 '/v1/artifacts/thing_debian-12_cpu.tar.gz?staged=1' -T thing_debian-12_cpu.tar.gz
+    exits 3 gpudeps fetch thing
+    sleep 1.1
+    ok gpudeps gc
+    is_empty server/blobs -type f
+}
+
 test_grace_covers_a_resolve_and_its_download() {
     echo 'retention: {max_size: 1, grace: 2s}' >server.yaml
     serve

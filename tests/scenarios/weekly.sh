@@ -258,6 +258,7 @@ test_an_imported_release_keeps_its_urls() {
     mkdir got
     (cd got && curl -sf --remote-name-all "$URL/releases/download/$first/"{SHA256SUMS{,.minisig},nccl_ubuntu-20.04_11.{7.0,6.2}.tar.gz} && sha256sum --quiet -c SHA256SUMS)
     ok tar -tzf got/nccl_ubuntu-20.04_11.6.2.tar.gz build/deps/nccl/include/it.h
+    needs minisign
     ok minisign -V -p server/signing.pub -m got/SHA256SUMS
     ok gpudeps yank "$dropped"
     ok gpudeps release create
