@@ -122,6 +122,7 @@ paths:
         - {name: toolchain, in: query, schema: {type: string}, description: "The compilers' versions."}
         - {name: builder_glibc, in: query, schema: {type: string}, description: "The builder's glibc."}
         - {name: check, in: query, schema: {type: string}, description: "The result of the recipe's check."}
+        - {name: customized, in: query, schema: {type: string}, description: "1 if an option is not its recipe's default."}
         - {name: sha256, in: query, schema: {type: string}, description: "The tarball's hash, to be checked."}
         - {name: parts, in: query, schema: {type: string}, description: "1 if the tarball was sent to /v1/uploads, and the body is empty."}
         - {name: staged, in: query, schema: {type: string}, description: "1 to hold it back for a release."}

@@ -7,6 +7,10 @@
 #include "index/tree/relocation.h"
 
 static bool name_still_holds(const Key *named, const Key *key) {
+    Option before, after;
+    if (options_get(&named->options, "python", &before) && options_get(&key->options, "python", &after) &&
+        !text_equal(before.value, after.value))
+        return false;
     return text_equal(named->name, key->name) && text_equal(named->os, key->os) &&
            named->backend == key->backend &&
            (!named->toolkit.count || version_same_minor(named->toolkit, key->toolkit));
@@ -31,8 +35,10 @@ bool submission_parse(const char *file_name, const json_t *query, Submission *ou
                     "nccl_ubuntu-20.04_11.7.0.tar.gz",
                     file_name);
     const char *file = json_text(query, "file"), *root = json_text(query, "archive_root");
-    if (*file && !file_name_is_valid(file))
-        return FAIL(error, ERROR_INVALID, "'%s' is not a usable file name", file);
+    if (*file &&
+        (!file_name_is_valid(file) || !text_starts(label_lower(file).text, label("%s_", key->name).text)))
+        return FAIL(error, ERROR_INVALID, "'%s' is not a file name of the form %s_....tar.gz", file,
+                    key->name);
     if (*root && (!tree_path_is_clean(root) || strlen(root) > 512))
         return FAIL(error, ERROR_INVALID, "archive_root '%s' must be a short relative path", root);
     if (*file)
@@ -72,7 +78,8 @@ static void describe_origin(const Submission *submission, json_t *manifest) {
     const json_t *query = submission->query;
     if (*json_text(query, "toolchain"))
         json_object_set_new(manifest, "build",
-                            json_pack("{ssssss}", "toolchain", json_text(query, "toolchain"), "glibc",
+                            json_pack("{sbssssss}", "customized", *json_text(query, "customized"),
+                                      "toolchain", json_text(query, "toolchain"), "glibc",
                                       json_text(query, "builder_glibc"), "check",
                                       text_or(json_text(query, "check"), "none")));
     json_set_text(manifest, "created", clock_iso(clock_now()).text);
@@ -107,13 +114,17 @@ bool assemble(Tree *tree, const Submission *submission, Assembly *out, Error *er
     AUTO_TABLE table = {0};
     json_auto_t *prefixes = json_object();
     Key key = submission->key;
+    /* What lies around the prefix is not installed, but a release serves it. */
+    if (!relocation_check_links(tree, tree_find_prefix(tree, key.name).text, error))
+        return false;
     tree_unwrap(tree, key.name, &notes);
     if (!parse_prefixes(submission, prefixes, error) || !relocation_find_prefixes(tree, prefixes, error))
         return false;
     relocation_fix_links(tree, prefixes);
-    if (!relocation_check_links(tree, error) || !has_files(tree, error) || !facts_read(tree, &facts, error) ||
-        !apply_default_version(submission, &facts, &key, error) || !claims_settle(&key, &facts, error) ||
-        !relocation_mark_files(tree, prefixes, &notes, error) || !pack_write(tree, &out->pack, error))
+    if (!relocation_check_links(tree, NULL, error) || !has_files(tree, error) ||
+        !facts_read(tree, &facts, error) || !apply_default_version(submission, &facts, &key, error) ||
+        !claims_settle(&key, &facts, error) || !relocation_mark_files(tree, prefixes, &notes, error) ||
+        !pack_write(tree, &out->pack, error))
         return false;
     /* Nothing is stored that a client would refuse. */
     if (!table_decode(buffer_bytes(&out->pack.table), &table, error))

@@ -7,7 +7,7 @@
 
 #define SUBMISSION_PARAMETERS                                                                                \
     "name version os cpu backend toolkit gpu option revision recipe depends archive_root file prefix "       \
-    "default_os toolchain builder_glibc check"
+    "default_os toolchain builder_glibc check customized"
 
 /* The query of an upload, parsed. */
 typedef struct {

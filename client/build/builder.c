@@ -164,6 +164,8 @@ static json_t *query_of(const Build *build) {
     json_set_text(query, "file", text_or(build->file, ""));
     json_set_text(query, "toolchain", build->toolchain.description.text);
     json_set_text(query, "builder_glibc", build->toolchain.glibc.text);
+    json_set_text(query, "customized",
+                  text_equal(build->key.options.lines, build->recipe->options.lines) ? "" : "1");
     json_set_text(query, "check", build->check.text);
     return query;
 }

@@ -86,7 +86,7 @@ const Command commands[] = {
     {"release show", "[TAG]", "Show a release's files", command_release_show, 0, 1, {json}},
     {"release diff", "[OLD] [NEW]", "Compare two releases, or one with the one before", command_release_diff, 0, 2, {json}},
     {"release create", "[ID...]", "Release these artifacts, or the newest for each file name", command_release_create, 0, MANY, {json}},
-    {"release rollback", "[TAG]", "Move latest back, and yank what came since", command_release_rollback, 0, 1, {json}},
+    {"release rollback", "[TAG]", "Move latest back, and yank what rebuilds added since", command_release_rollback, 0, 1, {json}},
     {"release pin", "TAG", "Keep a release from being cleaned up", command_release_pin, 1, 1, {undo, json}},
     {"yank", "ID", "Stop offering an artifact, except to those who pinned it", command_yank, 1, 1, {undo, json}},
     {"token create", "NAME", "Make a token, and print it once", command_token_create, 0, 1, {token, json}},

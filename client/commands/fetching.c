@@ -172,7 +172,7 @@ static json_t *describe(const Errand *errand) {
                   errand->fetched.origin, "downloaded_bytes", (json_int_t)errand->fetched.downloaded, "slim",
                   json_object_get(install->record, "slim"), "uploaded", !install_is_local(install));
     for (const char *const *field =
-             (const char *const[]){"id", "name", "version", "os", "backend", "toolkit", NULL};
+             (const char *const[]){"id", "name", "version", "os", "backend", "toolkit", "options", NULL};
          *field; field++)
         json_object_set(result, *field, json_object_get(manifest, *field));
     return result;

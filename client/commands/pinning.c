@@ -15,7 +15,7 @@ static bool pin_target(Context *context, const Project *project, const char *nam
         request.cpu_fallback = true;
         if (!asking_defaults(&context->settings, &request, error))
             return false;
-        json_auto_t *manifest = lookup_resolve(&context->remote, &request, NULL, NULL, error);
+        json_auto_t *manifest = lookup_resolve(&context->remote, &request, NULL, NULL, NULL, error);
         if (!manifest)
             return FAIL(
                 error, error->kind, "target %s: %s%s", name, error->message,

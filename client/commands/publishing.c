@@ -67,27 +67,41 @@ static json_t *publish_tarball(Context *context, const char *path, const json_t 
     return manifest;
 }
 
+static bool publish(Context *context, const char *path, const json_t *claims, json_t *manifests,
+                    Error *error) {
+    json_t *manifest =
+        check_floors(context, path, error)
+            ? (path_is_folder(path) ? publish_folder : publish_tarball)(context, path, claims, error)
+            : NULL;
+    if (!manifest)
+        return FAIL_WITHIN(error, "cannot publish %s", path);
+    json_array_append_new(manifests, manifest);
+    if (text_equal(json_text(manifest, "state"), "yanked"))
+        message("warning: %s was yanked; 'gpudeps yank --undo' offers it again",
+                manifest_describe(manifest).text);
+    else
+        message("published %s", manifest_describe(manifest).text);
+    return context->json || output_line("%s", json_text(manifest, "id"));
+}
+
 bool command_publish(Context *context, Error *error) {
     json_auto_t *claims = claims_of(context, error);
     json_auto_t *manifests = json_array();
+    size_t count = context->arguments.words.count;
     if (!claims)
         return false;
     EACH (path, context->arguments.words) {
-        json_t *manifest =
-            check_floors(context, *path, error)
-                ? (path_is_folder(*path) ? publish_folder : publish_tarball)(context, *path, claims, error)
-                : NULL;
-        if (!manifest)
-            return FAIL_WITHIN(error, "cannot publish %s", *path);
-        json_array_append_new(manifests, manifest);
-        bool is_yanked = text_equal(json_text(manifest, "state"), "yanked");
-        message("%s %s%s", is_yanked ? "warning:" : "published", manifest_describe(manifest).text,
-                is_yanked ? " was yanked; 'gpudeps yank --undo' offers it again" : "");
-        if (!context->json)
-            output_line("%s", json_text(manifest, "id"));
+        if (publish(context, *path, claims, manifests, error))
+            continue;
+        /* One bad file says nothing about the next. */
+        if (count == 1 || (error->kind != ERROR_INVALID && error->kind != ERROR_TOO_LARGE))
+            return false;
+        message("%s", error->message);
     }
-    return !context->json ||
-           output_json(json_array_size(manifests) == 1 ? json_array_get(manifests, 0) : manifests);
+    if (context->json)
+        output_json(count == 1 ? json_array_get(manifests, 0) : manifests);
+    return json_array_size(manifests) == count || FAIL(error, ERROR_INVALID, "%zu of %zu files were refused",
+                                                       count - json_array_size(manifests), count);
 }
 
 bool command_yank(Context *context, Error *error) {

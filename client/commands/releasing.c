@@ -94,6 +94,9 @@ bool command_release_rollback(Context *context, Error *error) {
     json_set_text(query, "to", text_or(word(context, 0), ""));
     json_auto_t *result =
         remote_call(&context->remote, (Call){"/v1/rollback", query, .http = {.method = "POST"}}, error);
+    if (result && !json_array_size(json_object_get(result, "yanked")))
+        message("nothing was yanked, since all was published before the release; a plain fetch still gets it "
+                "until you 'gpudeps yank' it");
     return result && (context->json ? output_json(result) : output_fields(result, "latest withdrawn yanked"));
 }
 

@@ -65,7 +65,8 @@ static bool fetch_pinned(Remote *remote, const Wish *wish, Fetched *out, Error *
         return FAIL(error, unknown.kind, "%s", unknown.message);
     return choice_fail(&choice, error) ||
            FAIL(error, ERROR_MISSING,
-                "%s\nonly what " LOCK_FILE " pins was considered; add this machine to the targets and run "
+                "%s\nonly what " LOCK_FILE
+                " pins was considered; add this target or option to the project and run "
                 "'gpudeps lock', or use --no-lock",
                 error->message);
 }
@@ -79,13 +80,20 @@ static bool fetch_from_cache(Remote *remote, const Wish *wish, bool local_only, 
     return manifest && take(remote, wish, manifest, true, out, error);
 }
 
-static bool fetch_from_server(Remote *remote, const Wish *wish, Fetched *out, Error *error) {
+static json_t *resolve(Remote *remote, const Wish *wish, Error *error) {
     json_auto_t *release = wish->release ? lookup_release(remote, wish->release, error) : NULL;
     if (wish->release && !release)
-        return false;
+        return NULL;
     if (release)
         cache_keep_release(remote->settings, release, text_equal(wish->release, "latest"));
-    json_auto_t *manifest = lookup_resolve(remote, &wish->request, release, cache_known_manifest, error);
+    return lookup_resolve(remote, &wish->request, wish->release, release, cache_known_manifest, error);
+}
+
+static bool fetch_from_server(Remote *remote, const Wish *wish, Fetched *out, Error *error) {
+    json_auto_t *manifest = resolve(remote, wish, error);
+    /* Latest may have moved between the two questions. */
+    if (!manifest && error->kind == ERROR_CORRUPT && text_equal(wish->release, "latest"))
+        manifest = resolve(remote, wish, error);
     return manifest && take(remote, wish, manifest, false, out, error);
 }
 
@@ -104,5 +112,8 @@ bool prebuilt_fetch(Remote *remote, const Wish *wish, Fetched *out, Error *error
         return false;
     if (is_down)
         message("warning: using what the cache has, since %s", error->message);
+    else
+        message("using a build that only this cache has; 'gpudeps build %s' would share one",
+                wish->request.name);
     return true;
 }

@@ -46,10 +46,10 @@ static bool check_answer(const Request *asked, const json_t *release, json_t *ma
                 manifest_describe(manifest).text, request_describe(asked).text);
 }
 
-json_t *lookup_resolve(Remote *remote, const Request *request, const json_t *release, KnownManifest known,
-                       Error *error) {
+json_t *lookup_resolve(Remote *remote, const Request *request, const char *tag, const json_t *release,
+                       KnownManifest known, Error *error) {
     json_auto_t *query = request_to_query(request);
-    json_set_text(query, "release", json_text(release, "tag"));
+    json_set_text(query, "release", text_or(tag, ""));
     json_auto_t *manifest = ask_each(remote, (Call){.path = "/v1/resolve", .query = query}, error);
     json_auto_t *copy = manifest && known ? known(remote->settings, manifest) : NULL;
     return manifest && trust_check(remote, manifest, "manifest", copy, error) &&

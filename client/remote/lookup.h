@@ -8,9 +8,10 @@
 /* Gives a verified copy of that manifest if there is one at hand, or NULL. */
 typedef json_t *(*KnownManifest)(const Settings *settings, const json_t *manifest);
 
-/* A server that has no fit passes the question to the next. `release` and `known` may be NULL. */
-json_t *lookup_resolve(Remote *remote, const Request *request, const json_t *release, KnownManifest known,
-                       Error *error);
+/* A server that has no fit passes the question to the next. `release` is the one that `tag` names. They and
+ * `known` may be NULL. */
+json_t *lookup_resolve(Remote *remote, const Request *request, const char *tag, const json_t *release,
+                       KnownManifest known, Error *error);
 json_t *lookup_artifact(Remote *remote, const char *id, Error *error);
 /* Also takes the start of an id, as `list` shows it. */
 json_t *lookup_artifact_as_typed(Remote *remote, const char *typed, Error *error);

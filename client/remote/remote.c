@@ -52,6 +52,9 @@ static bool fail_with_reply(const Remote *remote, const HttpResponse *response, 
                     "your token is not sent to %s, which only " PROJECT_FILE
                     " names; if you trust it, set GPUDEPS_SERVER to it",
                     remote_server(remote));
+    if (kind == ERROR_UNAUTHORIZED && remote->settings->servers.count > 1)
+        return FAIL(error, kind, "%s: %s", remote_server(remote),
+                    text_or(json_text(fault, "message"), "not allowed"));
     return *json_text(fault, "message")
                ? FAIL(error, kind, "%s", json_text(fault, "message"))
                : FAIL(error, kind, "answered with HTTP status %ld", response->status);
@@ -158,6 +161,8 @@ json_t *remote_pages(Remote *remote, const char *path, json_t *query, const char
         json_auto_t *page = remote_call(remote, (Call){.path = path, .query = query}, error);
         if (!page)
             return NULL;
+        if (*json_text(page, "warning") && !json_object_size(seen))
+            message("warning: %s", json_text(page, "warning"));
         JSON_EACH (item, json_object_get(page, field))
             if (!limit || json_array_size(items) < limit)
                 json_array_append(items, item);

@@ -9,8 +9,8 @@ static bool check_configured(const Settings *settings, const json_t *document, c
                              Error *error) {
     return !settings->keys.count || strings_contain(&settings->keys, signed_key(document)) ||
            FAIL(error, ERROR_CORRUPT,
-                "the %s is signed with the key %s, which is not a configured one; if the server's key was "
-                "rotated, add the new signing.pub to GPUDEPS_PUBKEY",
+                "the %s is signed with the key %s, which is not a configured one; if you trust it, as after "
+                "a rotation, add it to GPUDEPS_PUBKEY",
                 kind, signed_key(document));
 }
 

@@ -127,7 +127,7 @@ static void carry_forward(const json_t *latest, const Job *job, json_t *files) {
 }
 
 static bool make_release(Run *run, bool is_partial, Error *error) {
-    json_auto_t *latest = is_partial ? lookup_release(run->remote, "latest", error) : NULL;
+    json_auto_t *latest = lookup_release(run->remote, "latest", error);
     json_auto_t *files = json_array();
     if (is_partial && !latest && error->kind != ERROR_MISSING)
         return false;
@@ -143,6 +143,9 @@ static bool make_release(Run *run, bool is_partial, Error *error) {
                                               .http = {.method = "POST", .timeout_seconds = PATIENT_SECONDS}},
                                        error);
     run->release = label("%s", json_text(release, "tag"));
+    JSON_EACH (file, release ? json_object_get(latest, "files") : NULL)
+        if (!release_find_file(release, json_text(file, "name")))
+            message("warning: %s is not in the matrix, so latest no longer has it", json_text(file, "name"));
     return release;
 }
 

@@ -22,7 +22,7 @@ Results go to stdout, and messages to stderr. Every command has *--help*, and
 *fetch* [_NAME_[@_VERSION_]...] [_target_]
 	Prints each package's prefix. With no name, it gets the dependencies in
 	_./gpudeps.yaml_. 2.26 names 2.26.2 too. The JSON has *prefix*, *id*, *name*,
-	*version*, *os*, *backend*, *toolkit*, *origin* (cache, server or build),
+	*version*, *os*, *backend*, *toolkit*, *options*, *origin* (cache, server or build),
 	*downloaded_bytes*, *slim* and *uploaded*. It is an array unless exactly one
 	package was named.
 

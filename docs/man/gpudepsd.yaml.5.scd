@@ -72,7 +72,7 @@ These go under *retention*. No published artifact is removed unless one of the
 first three is set. The artifacts of a release that is kept always stay.
 
 *keep_releases*
-	Keep the last N, the latest, and the pinned ones. Sets *keep_used* to 30d
+	Keep the last N that were not withdrawn, the latest, and the pinned ones. Sets *keep_used* to 30d
 	unless that is given.
 
 *keep_used*

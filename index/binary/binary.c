@@ -56,6 +56,15 @@ static void note_needed(Binary *binary, const char *name) {
     const char *cuda = text_after(name, "libcudart.so."), *hip = text_after(name, "libamdhip64.so.");
     if (binary->needed.count < LIST_LIMIT)
         strings_add_unique(&binary->needed, name);
+    /* From 11 on, these sonames have the toolkit's major. */
+    Version companion =
+        version_of(text_or(text_after(name, "libcublas.so."), text_or(text_after(name, "libnvrtc.so."), "")));
+    if (companion.part[0] >= 11) {
+        binary->toolkit_vendor = BACKEND_CUDA;
+        toolkit_range_merge(&binary->code.toolkit,
+                            (ToolkitRange){version_of(label("%u", companion.part[0]).text),
+                                           version_make(companion.part[0], 999)});
+    }
     if (!cuda && !hip)
         return;
     /* From CUDA 11 on, a soname gives only the major. */
@@ -165,6 +174,7 @@ static void read_archive(Binary *binary, Bytes file) {
         }
         if (elf_has_magic(member))
             read_elf(binary, file, member);
+        binary->code.has_unknown |= bytes_start_with(member, "BC\xC0\xDE"); /* LLVM bitcode, from -flto */
         rest = bytes_skip(rest, MEMBER_HEADER_SIZE + size + size % 2);
     }
     if (!binary->cpu && !binary->code.has_unknown)

@@ -18,6 +18,7 @@ typedef struct {
     RuntimeNeeds needs;
     Strings needed, run_paths;
     Backend runtime_vendor;  /* whose runtime it loads, if any */
+    Backend toolkit_vendor;  /* whose other libraries it needs */
     bool calls_runtime;      /* registers its kernels through a runtime that it does not hold */
     Version hip_symbols;     /* the newest HIP symbol version that it needs */
     Version library_version; /* of NCCL or RCCL */

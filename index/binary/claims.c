@@ -70,14 +70,21 @@ static bool settle_version(Key *key, Facts *facts, Error *error) {
     return true;
 }
 
+/* Plain sm_90 code runs on that GPU, and still is not the sm_90a code that was claimed. */
+static bool has_target(const GpuList *targets, Gpu gpu) {
+    bool exact = !gpu.suffix;
+    for (size_t i = 0; i < targets->count; i++)
+        exact |= targets->items[i].suffix == gpu.suffix && targets->items[i].number == gpu.number;
+    return exact && gpus_serve(targets, gpu.forms & FORM_BINARY ? FORM_BINARY : FORM_PTX, gpu);
+}
+
 static bool settle_targets(const Key *key, const Facts *facts, Error *error) {
     for (size_t i = 0; i < key->gpus.count; i++) {
         Gpu gpu = key->gpus.items[i];
         if (gpu.vendor != key->backend)
             return FAIL(error, ERROR_INVALID, "%s is not a target of backend %s", gpu_title(gpu).text,
                         backend_name(key->backend));
-        if (facts->has_code[gpu.vendor] &&
-            !gpus_serve(&facts->targets, gpu.forms & FORM_BINARY ? FORM_BINARY : FORM_PTX, gpu))
+        if (facts->has_code[gpu.vendor] && !has_target(&facts->targets, gpu))
             return refuse(error, "GPU target", gpu_title(gpu).text, facts->sources.targets,
                           gpus_describe(&facts->targets).text);
     }
@@ -91,6 +98,11 @@ bool claims_settle(Key *key, Facts *facts, Error *error) {
     if (facts->unknown.count)
         strings_addf(&facts->notes, "%s holds code in an unknown form, which was not checked",
                      facts->unknown.items[0]);
+    if (version_below(os_glibc(key->os), facts->needs.glibc))
+        strings_addf(&facts->notes,
+                     "it needs glibc %s, so it will not load on %s, which has %s; is that the OS that it was "
+                     "built on?",
+                     facts->needs.glibc.text, key->os, os_glibc(key->os).text);
     return settle_backend(key, facts, error) && settle_cpu(key, facts, error) &&
            settle_toolkit(key, facts, error) && settle_version(key, facts, error) &&
            settle_targets(key, facts, error);

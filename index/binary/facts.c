@@ -86,6 +86,12 @@ static void merge_version(Facts *facts, const char *library, Version version, co
 
 static void merge_runtime(Facts *facts, const Binary *binary, const char *path) {
     Version before = facts->toolkit.oldest;
+    Version own = binary->code.toolkit.oldest;
+    if (before.count && backend_of_toolkit(own) == backend_of_toolkit(before) &&
+        own.part[0] != before.part[0])
+        list(&facts->notes, label("%s is for toolkit %s, but %s is for %s; only the newer is checked", path,
+                                  own.text, facts->sources.toolkit, before.text)
+                                .text);
     toolkit_range_merge(&facts->toolkit, binary->code.toolkit);
     if (version_compare(before, facts->toolkit.oldest))
         facts->sources.toolkit = path;
@@ -96,6 +102,7 @@ static void merge_runtime(Facts *facts, const Binary *binary, const char *path) 
     facts->has_static |= !linked;
     facts->uses_zstd |= binary->code.uses_zstd;
     note_backend(facts, binary->runtime_vendor, path);
+    note_backend(facts, binary->toolkit_vendor, path);
     runtime_needs_merge(&facts->needs, &binary->needs);
 }
 

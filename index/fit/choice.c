@@ -40,6 +40,9 @@ static int rank(const Request *request, const Profile *a, Fit fit_a, const Candi
         order = text_equal(a->version, request->version) - text_equal(b->version, request->version);
     if (!order)
         order = package_version_compare(a->version, b->version);
+    /* Only a client without the recipe, and so without its defaults, is offered both. */
+    if (!order)
+        order = b->customized - a->customized;
     if (!order)
         order = other->fit.jit - fit_a.jit;
     if (!order)
@@ -117,8 +120,10 @@ bool choice_fail(const Choice *choice, Error *error) {
     buffer_printf(&text, "nothing fits %s", request_describe(choice->request).text);
     for (size_t i = 0; i < choice->near_count; i++) {
         const Candidate *near = &choice->near[i];
-        buffer_printf(&text, "\n  %s %s", profile_describe(&near->profile).text,
-                      explain_message(&near->profile, choice->request, near->fit).text);
+        Label line = label("\n  %s %s", profile_describe(&near->profile).text,
+                           explain_message(&near->profile, choice->request, near->fit).text);
+        if (!strstr(text.data, line.text))
+            buffer_add(&text, line.text);
     }
     if (choice->has_alternative) {
         const Profile *other = &choice->alternative.profile;

@@ -35,12 +35,18 @@ static Label explain_libstdcxx(const Profile *artifact, const Host *host) {
                  artifact->glibcxx.text, abi.text, host->glibcxx.text);
 }
 
-static Label explain_success(const Profile *artifact, const Host *host, Fit fit) {
+static Label explain_success(const Profile *artifact, const Request *request, Fit fit) {
+    const Host *host = &request->host;
     AUTO_BUFFER text = {0};
     if (fit.jit)
         buffer_printf(&text,
                       "has no machine code for %s, so the driver will JIT-compile its PTX on first use",
                       gpu_title(fit.gpu).text);
+    if (artifact->customized && !*request->options.lines && !*request->defaults.lines)
+        buffer_add_item(&text, "; ",
+                        label("has other options than its recipe's defaults: %s",
+                              options_describe(&artifact->options).text)
+                            .text);
     if (*artifact->os && fit_is_other_os(artifact, host))
         buffer_add_item(
             &text, "; ",
@@ -86,7 +92,7 @@ Label explain_message(const Profile *artifact, const Request *request, Fit fit) 
                      gpu_title(fit.gpu).text, cuda_ptx_driver_floor(artifact->toolkit).text,
                      host->driver.text, gpu_name(fit.gpu).text);
     }
-    return explain_success(artifact, host, fit);
+    return explain_success(artifact, request, fit);
 }
 
 json_t *explain_fit(const Profile *artifact, const Request *request, Fit fit) {

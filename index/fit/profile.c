@@ -80,6 +80,7 @@ bool profile_from_manifest(const json_t *manifest, Profile *out, Error *error) {
     out->backend = key.backend;
     out->toolkit = key.toolkit;
     out->options = key.options;
+    out->customized = json_flag(json_object_get(manifest, "build"), "customized");
     if (json_flag(facts, "static_archive"))
         apply_builder_floor(manifest, out);
     if (json_array_size(json_object_get(facts, "unknown"))) {

@@ -10,8 +10,9 @@ typedef struct {
     Version toolkit, glibc, glibcxx, cxxabi;
     GpuList targets;
     bool has_code, uses_zstd;
-    bool any_minor; /* embeds its CUDA runtime and has no static archive */
-    char tie[64];   /* what keeps it to its own OS, or "" */
+    bool any_minor;  /* embeds its CUDA runtime and has no static archive */
+    bool customized; /* built with other options than its recipe's defaults */
+    char tie[64];    /* what keeps it to its own OS, or "" */
     Options options;
 
     Id id;

@@ -12,13 +12,17 @@ static Label stem_of(const char *file) {
     return stem;
 }
 
-/* 11.7.0, cuda-11.8.0, cuda, hip, rocm-6.2 or cpu. */
+/* 11.7.0, cuda-11.8.0, cu118, cuda, hip, rocm-6.2 or cpu. */
 static bool parse_toolkit_word(const char *word, Key *key) {
     Error ignored;
     if (isdigit((unsigned char)*word)) {
         key->backend = BACKEND_CUDA;
         return version_parse(word, &key->toolkit) && key->toolkit.count > 1 && key->toolkit.part[0] >= 9 &&
                key->toolkit.part[0] < 100;
+    }
+    if (text_starts(word, "cu") && toolkit_parse(word, &key->toolkit, &ignored)) {
+        key->backend = BACKEND_CUDA;
+        return true;
     }
     size_t length = strcspn(word, "-");
     key->toolkit = (Version){0};
@@ -34,6 +38,8 @@ static void parse_variant_word(const char *word, Key *key) {
         (void)options_set(&key->options, "python", python.text, &ignored);
     else if (text_starts(word, "rocm-"))
         (void)toolkit_parse(word, &key->toolkit, &ignored);
+    else if (text_equal(word, "x86")) /* the name was split at the _ of x86_64 */
+        TEXT_SET(key->cpu, "x86_64");
     else if (text_among(word, "aarch64 arm64 amd64 ppc64le"))
         (void)cpu_parse(word, key->cpu, &ignored);
 }

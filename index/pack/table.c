@@ -174,7 +174,7 @@ bool table_decode(Bytes encoded, PackTable *out, Error *error) {
         decode_entry(&reader, &cursor, raw_end, &out->tree);
     if (!require(&reader, !reader.rest.size))
         return FAIL(error, ERROR_CORRUPT, "the frame table is malformed, or names a path outside the tree");
-    return relocation_check_links(&out->tree, error) ||
+    return relocation_check_links(&out->tree, NULL, error) ||
            FAIL(error, ERROR_CORRUPT, "the frame table is unsafe: %s", error->message);
 }
 

@@ -75,13 +75,20 @@ void relocation_fix_links(Tree *tree, const json_t *prefixes) {
     }
 }
 
+typedef struct {
+    size_t hops;  /* of this link */
+    size_t steps; /* left for the whole tree, since chains of long links would make the work quadratic */
+} Budget;
+
 /* Walks `link` from the folder `at` as the kernel would. False if it leaves the tree or loops. */
-static bool follow(const Tree *tree, Buffer *at, const char *link, size_t *hops) {
-    if (*link == '/' || !*link || ++*hops > LINK_HOP_LIMIT)
+static bool follow(const Tree *tree, Buffer *at, const char *link, Budget *budget) {
+    if (*link == '/' || !*link || ++budget->hops > LINK_HOP_LIMIT)
         return false;
     AUTO_FREE char *copy = duplicate(link);
     for (char *rest = copy; rest;) {
         const char *part = strsep(&rest, "/");
+        if (!--budget->steps)
+            return false;
         if (!*part || text_equal(part, "."))
             continue;
         bool up = text_equal(part, "..");
@@ -95,20 +102,29 @@ static bool follow(const Tree *tree, Buffer *at, const char *link, size_t *hops)
         const char *slash = strrchr(at->data, '/');
         at->size = slash ? (size_t)(slash - at->data) : 0;
         at->data[at->size] = '\0';
-        if (!up && !follow(tree, at, entry->link, hops))
+        if (!up && !follow(tree, at, entry->link, budget))
             return false;
     }
     return true;
 }
 
-bool relocation_check_links(const Tree *tree, Error *error) {
+bool relocation_check_links(const Tree *tree, const char *except, Error *error) {
+    Budget budget = {.steps = 100000 + 64 * tree->count};
     EACH (entry, *tree) {
         AUTO_BUFFER at = {0};
-        if (entry->link && !follow(tree, &at, entry->path, &(size_t){0}))
-            return FAIL(error, ERROR_INVALID,
-                        "entry '%s' is a link to '%s', which escapes the package's root or loops; replace it "
-                        "with the file or a relative link",
-                        entry->path, entry->link);
+        budget.hops = 0;
+        if (!entry->link || (except && path_within(entry->path, except)) ||
+            follow(tree, &at, entry->path, &budget))
+            continue;
+        if (!budget.steps)
+            return FAIL(
+                error, ERROR_TOO_LARGE,
+                "at entry '%s': the links take more than the limit of 64 steps for each entry to follow",
+                entry->path);
+        return FAIL(error, ERROR_INVALID,
+                    "entry '%s' is a link to '%s', which escapes the package's root or loops; replace it "
+                    "with the file or a relative link",
+                    entry->path, entry->link);
     }
     return true;
 }

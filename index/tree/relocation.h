@@ -10,8 +10,9 @@
 bool relocation_find_prefixes(const Tree *tree, json_t *prefixes, Error *error);
 /* Makes absolute links into the tree relative. */
 void relocation_fix_links(Tree *tree, const json_t *prefixes);
-/* Refuses any link that leaves the tree, also by way of other links. */
-bool relocation_check_links(const Tree *tree, Error *error);
+/* Refuses any link that leaves the tree, also by way of other links. Those in the folder `except`, which may
+ * be NULL, are passed over. */
+bool relocation_check_links(const Tree *tree, const char *except, Error *error);
 /* Flags the text files that name a prefix, and notes what cannot be moved. */
 bool relocation_mark_files(Tree *tree, const json_t *prefixes, Strings *notes, Error *error);
 /* `moves` maps each old prefix to the new one. */

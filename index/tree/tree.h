@@ -54,7 +54,9 @@ void tree_entry_release(TreeEntry *entry);
 
 /* Sorts, adds missing folders, and refuses a name that is used twice or lies below a file or link. */
 bool tree_arrange(Tree *tree, TreeLimits limits, Error *error);
-/* Makes the folder with lib/ or include/ the top. `package` helps to pick it where there are several. */
+/* The folder with lib/ or include/. `package` helps to pick it where there are several. */
+Path tree_find_prefix(const Tree *tree, const char *package);
+/* Makes that folder the top. */
 void tree_unwrap(Tree *tree, const char *package, Strings *notes);
 const TreeEntry *tree_find(const Tree *tree, const char *path);
 bool tree_contents(const Tree *tree, const TreeEntry *entry, Contents *out, Error *error);

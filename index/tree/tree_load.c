@@ -72,7 +72,9 @@ static bool on_entry(const TarEntry *entry, void *context, Error *error) {
     cleaned.path = buffer_text(&path);
     if (entry->kind == TAR_HARDLINK)
         cleaned.link = buffer_text(&link);
-    return !path.size || add_entry(context, &cleaned, error);
+    /* That is how tar stores a file that it was given twice, as by `find | tar -T -`. */
+    bool is_repeat = entry->kind == TAR_HARDLINK && text_equal(cleaned.link, cleaned.path);
+    return !path.size || is_repeat || add_entry(context, &cleaned, error);
 }
 
 static bool on_data(Bytes piece, uint64_t offset, void *context, Error *error) {

@@ -22,16 +22,16 @@ static const char *only_folder_in(const Tree *tree, const char *folder) {
     const TreeEntry *only = NULL;
     EACH (entry, *tree) {
         const char *rest = path_within(entry->path, folder);
-        if (!text_present(rest) || strchr(rest, '/') || is_litter(entry->path))
+        if (!text_present(rest) || strchr(rest, '/') || is_litter(entry->path) || entry->kind != TAR_FOLDER)
             continue;
-        if (only || entry->kind != TAR_FOLDER)
+        if (only)
             return NULL;
         only = entry;
     }
     return only ? only->path : NULL;
 }
 
-static Path find_prefix(const Tree *tree, const char *package) {
+Path tree_find_prefix(const Tree *tree, const char *package) {
     for (const char *folder = ""; folder; folder = only_folder_in(tree, folder))
         if (is_prefix(tree, folder))
             return path_of("%s", folder);
@@ -45,7 +45,7 @@ static Path find_prefix(const Tree *tree, const char *package) {
 }
 
 void tree_unwrap(Tree *tree, const char *package, Strings *notes) {
-    Path prefix = find_prefix(tree, package);
+    Path prefix = tree_find_prefix(tree, package);
     size_t kept = 0;
     bool noted = false;
     EACH (entry, *tree) {

@@ -25,12 +25,15 @@ static void describe_miss(const Exchange *exchange, const Choice *choice, Error 
     json_auto_t *packages = packages_for(exchange, "", SUGGESTION_LIMIT, &(Label){""});
     AUTO_BUFFER names = {0};
     const char *name = choice->request->name;
+    json_auto_t *by_name = json_pack("{ss}", "name", name);
+    AUTO_STRINGS others = {0};
+    query_list(exchange->service->catalog, by_name, 0, 1, &others);
     JSON_EACH (package, packages)
         buffer_add_item(&names, " ", json_as_text(package));
     error_set(miss, ERROR_MISSING, "%s\n  %s offers no build of '%s'%s", miss->message,
               *exchange_parameter(exchange, "release") ? "that release" : "the server", name,
-              json_array_has_text(packages, name) ? "; 'gpudeps list --state any' shows what there is"
-                                                  : text_suggest(name, buffer_text(&names)).text);
+              others.count ? "; 'gpudeps list --state any' also shows what is yanked or staged"
+                           : text_suggest(name, buffer_text(&names)).text);
 }
 
 static bool choose(Exchange *exchange, Request *request, bool explains, Choice *choice, Error *error) {

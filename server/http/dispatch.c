@@ -181,14 +181,30 @@ static bool parse_body(Exchange *exchange, Error *error) {
 static bool handle_as_mirror(Exchange *exchange, Error *error) {
     AUTO_RESPONSE answer = {0};
     Error outage;
-    if (!actor_check_package(&exchange->actor, NULL, error))
+    /* The upstream answers for the mirror's token, so the scope of the client's is applied here. */
+    Label package = label_lower(exchange_parameter(exchange, "name"));
+    bool lists_packages = text_among(exchange->route->pattern, "/v1/artifacts /v1/packages");
+    if ((*package.text || lists_packages) &&
+        !actor_check_package(&exchange->actor, *package.text ? package.text : NULL, error))
         return false;
     if (mirror_ask(exchange->service->mirror, exchange->target, &answer, &outage)) {
+        json_auto_t *document =
+            actor_covers(&exchange->actor, NULL) ? NULL : json_parse(buffer_bytes(&answer.body), error);
+        if (*json_text(document, "name") &&
+            !actor_check_package(&exchange->actor, json_text(document, "name"), error))
+            return false;
         exchange->reply.status = (unsigned)answer.status;
         return sink_to_buffer(buffer_bytes(&answer.body), &exchange->reply.text, error);
     }
-    if (exchange->route->handle(exchange, error) && exchange->reply.status != 404)
-        return true;
+    Buffer *text = &exchange->reply.text;
+    if (exchange->route->handle(exchange, error) && exchange->reply.status != 404) {
+        if (!strstr(exchange->route->parameters, "cursor") || !text->size)
+            return true;
+        json_auto_t *page = json_parse(buffer_bytes(text), error);
+        json_set_text(page, "warning", label("only what a mirror holds is listed: %s", outage.message).text);
+        if (json_array_size(json_object_get(page, path_name(exchange->route->pattern))))
+            return reply_json(exchange, TAKE(page));
+    }
     /* What is not held here may well exist, so this is an outage and not a miss. */
     return FAIL(error, ERROR_UNAVAILABLE, "%s, and this mirror holds nothing that answers", outage.message);
 }

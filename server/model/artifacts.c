@@ -66,6 +66,8 @@ void artifacts_plan_state(const Catalog *catalog, const char *id, const char *st
     json_auto_t *document = catalog_get(catalog, "state/", id);
     if (!document || (text_equal(json_text(document, "state"), state) && !text_equal(state, "staged")))
         return;
+    if (text_equal(json_text(document, "state"), "yanked"))
+        json_object_set_new(document, "was_yanked", json_true());
     json_set_text(document, "state", state);
     json_set_int(document, "since", clock_now());
     changes_put(changes, "state/", id, document);

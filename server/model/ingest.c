@@ -107,6 +107,10 @@ static bool plan_upload(const Catalog *catalog, void *context, json_t *changes, 
 static bool store_upload(Upload *upload, const Actor *actor, const Pack *pack, NewBlob tarball,
                          Error *error) {
     AUTO_MAPPING packed = {0};
+    uint64_t limit = upload->service->config->limits.store_size;
+    /* Room was reserved by the upload's size, which hard links and holes let a pack exceed. */
+    if (limit && catalog_total(upload->service->catalog, "bytes") + pack->size + tarball.ref.size > limit)
+        return FAIL(error, ERROR_NO_SPACE, "an upload's pack would pass limits.store_size");
     json_t *tarball_field = blob_ref_to_json(tarball.ref);
     json_set_text(tarball_field, "compression", tar_compression(tarball.content.bytes));
     json_object_set_new(upload->manifest, "tarball", tarball_field);

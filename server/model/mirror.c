@@ -74,7 +74,10 @@ static bool get(const Mirror *mirror, const char *target, HttpRequest request, H
     request.token = mirror->token.data;
     request.ca_file = mirror->service->config->ca_file;
     if (!http_send(client, &request, response, error))
-        return FAIL_WITHIN(error, "the upstream %s", mirror->upstream.text);
+        return FAIL(error, error->kind, "the upstream %s: %.*s%s", mirror->upstream.text,
+                    (int)strcspn(error->message, ";"), error->message,
+                    strstr(error->message, "private CA") ? "; for a private CA, set the mirror's ca_file"
+                                                         : "");
     if (response->status == 401 || response->status == 403)
         return FAIL(error, ERROR_UNAVAILABLE,
                     "the upstream %s refuses this mirror; check upstream_token_file", mirror->upstream.text);

@@ -133,9 +133,12 @@ static Label plan_withdrawal(const Catalog *catalog, const char *tag, json_t *re
 static bool plan_rollback(const Catalog *catalog, void *context, json_t *changes, Error *error) {
     Rollback *rollback = context;
     Label latest = latest_tag(catalog), tag = latest;
-    bool by_one = !*rollback->target || text_equal(rollback->target, latest.text);
+    bool by_one = !*rollback->target;
     if (!*latest.text)
         return FAIL(error, ERROR_MISSING, "there is no release to roll back");
+    if (text_equal(rollback->target, latest.text))
+        return FAIL(error, ERROR_INVALID, "%s is latest already; to withdraw it, roll back without a tag",
+                    latest.text);
     json_object_update_new(rollback->result, json_pack("{s[]s[]}", "withdrawn", "yanked"));
     do
         tag = plan_withdrawal(catalog, tag.text, rollback->result, changes);

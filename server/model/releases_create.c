@@ -25,6 +25,8 @@ static bool fields_differ(const json_t *a, const json_t *b, const char *field) {
 /* What makes two artifacts different things rather than a newer and an older build; NULL if nothing does. */
 static const char *clash_between(const json_t *a, const json_t *b) {
     const json_t *facts_a = json_object_get(a, "facts"), *facts_b = json_object_get(b, "facts");
+    if (fields_differ(a, b, "name") || fields_differ(a, b, "os") || fields_differ(a, b, "backend"))
+        return "package, OS or backend";
     if (fields_differ(a, b, "cpu"))
         return "CPU";
     if (fields_differ(a, b, "options"))

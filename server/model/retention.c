@@ -72,9 +72,11 @@ static void survey_releases(const Catalog *catalog, Cleanup *cleanup) {
     json_object_foreach (releases, tag, stored) {
         const json_t *release = json_object_get(stored, "release");
         int64_t created = clock_parse_iso(json_text(release, "created"));
-        if (++rank == keep)
+        bool is_old = keep && rank >= keep;
+        /* A withdrawn release does not count, or it would push out the one to roll back to. */
+        if (!json_flag(stored, "withdrawn") && ++rank == keep)
             cleanup->oldest_kept = created;
-        if (keep && rank > keep && !json_flag(stored, "pinned") && !text_equal(tag, json_text(latest, "tag")))
+        if (is_old && !json_flag(stored, "pinned") && !text_equal(tag, json_text(latest, "tag")))
             json_array_append_new(cleanup->old_tags, json_string(tag));
         else
             JSON_EACH (file, json_object_get(release, "files"))
@@ -190,9 +192,10 @@ static bool plan_artifacts(const Catalog *catalog, void *context, json_t *change
         json_auto_t *gzip = catalog_get(catalog, "gzip/", id);
         if (!state || last_use_of(catalog, id, state) > idle->last_use)
             continue;
-        if (json_object_get(cleanup->kept_ids, id)) {
-            /* Yanked, staged again by a run, and abandoned. A release still pins it. */
-            if (text_equal(json_text(state, "state"), "staged"))
+        bool is_staged = text_equal(json_text(state, "state"), "staged");
+        if (json_object_get(cleanup->kept_ids, id) || (is_staged && json_flag(state, "was_yanked"))) {
+            /* Yanked, staged again by a run, and abandoned. A release or a lockfile may still pin it. */
+            if (is_staged)
                 artifacts_plan_state(catalog, id, "yanked", changes);
             continue;
         }

@@ -64,7 +64,7 @@ bool actor_covers(const Actor *actor, const char *package) {
 bool actor_check_package(const Actor *actor, const char *package, Error *error) {
     return actor_covers(actor, package) ||
            FAIL(error, ERROR_FORBIDDEN, "the token '%s' is limited to %s, and this needs one for %s",
-                actor->name, actor->packages.text, text_or(package, "all packages"));
+                actor->name, actor->packages.text, package && *package != '_' ? package : "all packages");
 }
 
 json_t *tokens_list(const Service *service) {

@@ -67,6 +67,9 @@ bool page_release(Exchange *exchange, Error *error) {
                *run = json_text(release, "run");
     Page page = page_begin(exchange, label("Release %s", tag).text);
     json_auto_t *diff = diff_from_previous(&page, release);
+    json_auto_t *files = json_object();
+    JSON_EACH (file, json_object_get(release, "files"))
+        json_object_set(files, json_text(file, "name"), file);
     html(&page, "<p>");
     write_state(&page, release);
     html(&page, "Made by $ &middot; <a href=\"~/releases/download/^/SHA256SUMS\">SHA256SUMS</a>",
@@ -79,7 +82,7 @@ bool page_release(Exchange *exchange, Error *error) {
     for (const char *const *kind = (const char *const[]){"added", "changed", "unchanged", NULL}; *kind;
          kind++)
         JSON_EACH (name, json_object_get(diff, *kind))
-            write_file(&page, release, release_find_file(release, json_as_text(name)), *kind);
+            write_file(&page, release, json_object_get(files, json_as_text(name)), *kind);
     JSON_EACH (name, json_object_get(diff, "dropped")) {
         html(&page, "<tr><td>$<td colspan=3>", json_as_text(name));
         page_badge(&page, "dropped");

@@ -14,7 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         require(tree_path_is_clean(entry->path));
     require(relocation_find_prefixes(&tree, prefixes, &error));
     relocation_fix_links(&tree, prefixes);
-    if (relocation_check_links(&tree, &error))
+    if (relocation_check_links(&tree, NULL, &error))
         require(relocation_mark_files(&tree, prefixes, &notes, &error));
     return 0;
 }

@@ -154,6 +154,9 @@ test_options_are_data_and_secrets_stay_out() {
     ok gpudeps fetch thing
     ok gpudeps fetch thing -o size=5
     builds 2
+    ok gpudeps build thing -o size=7
+    ok gpudeps fetch thing --recipes none --json
+    is .options.size 5
 }
 
 make_repository() {

@@ -145,8 +145,11 @@ test_a_yanked_artifact_is_not_served_from_the_cache() {
     serve
     publish_text thing 1
     ok gpudeps fetch thing
+    ok gpudeps release create
     ok gpudeps yank "${ID:0:12}"
+    exits 3 gpudeps fetch thing --release latest
     exits 3 gpudeps fetch thing
+    says "--state any"
     ok gpudeps yank "$ID" --undo
     ok gpudeps fetch thing
 }

@@ -39,6 +39,10 @@ test_inspect_reads_hip_code_and_admits_what_it_cannot() {
     ok gpudeps inspect strange.so --json
     is '[.unknown, .sass]' '[["strange.so"],[]]'
     exits 2 gpudeps inspect noise
+    printf 'BC\xc0\xde' >bitcode.o
+    ar rcS lto.a bitcode.o
+    ok gpudeps inspect lto.a --json
+    is .unknown '["lto.a"]'
 }
 
 # little_endian NUMBER BYTES
@@ -82,8 +86,15 @@ test_false_claims_are_refused() {
     admin_answers 400 /v1/artifacts/ -T thing_debian-12_11.7.0.tar.gz
     prints "CUDA 12.6"
     EXPECT=2 publish_library floors.so thing 1 --glibc 2.17
+    EXPECT=2 publish_library cuda-12.8-wide.so thing 1 --gpu 90a
+    cc -shared -Wl,-soname=libcublas.so.11 -o libcublas.so "$LIBRARIES/plain.o"
+    cc -shared -Wl,--no-as-needed -L. -lcublas -o tree-thing/lib/libthing.so
+    exits 2 gpudeps publish tree-thing --cuda 12.8
+    exits 2 gpudeps publish tree-thing --rocm 6.2
     is_empty server/blobs
     publish_library plain.so thing 1 --cuda 12.6 --gpu 80
+    publish_library floors.so thing 1 --os ubuntu-18.04
+    says "will not load on ubuntu-18.04"
 }
 
 test_a_header_of_another_version_is_refused() {

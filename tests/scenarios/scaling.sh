@@ -137,6 +137,19 @@ test_one_command_moves_a_disk_store_to_a_bucket() {
     ok gpudeps fetch thing
 }
 
+test_a_private_mirror_applies_its_own_tokens_scopes() {
+    serve upstream
+    publish_text thing 1
+    publish_text other 1
+    echo 'private_reads: true' >mirror.yaml
+    serve mirror --upstream "$URL"
+    GPUDEPS_TOKEN=$(gpudeps token create reader --packages thing 2>/dev/null)
+    ok gpudeps fetch thing
+    exits 7 gpudeps fetch other
+    exits 7 gpudeps show "$ID"
+    exits 7 gpudeps list
+}
+
 test_a_mirror_downloads_once_and_outlives_its_upstream() {
     serve upstream
     token=$GPUDEPS_TOKEN
@@ -163,4 +176,7 @@ test_a_mirror_downloads_once_and_outlives_its_upstream() {
     diff -r "$(printed)" tree-thing
     answers 200 "/releases/latest/download/thing_$(this_os)_cpu.tar.gz"
     exits 4 gpudeps fetch unseen
+    exits 4 gpudeps list unseen
+    ok gpudeps list
+    says "only what a mirror holds"
 }

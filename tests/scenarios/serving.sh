@@ -75,11 +75,32 @@ test_bad_archives_are_refused_and_leave_nothing() {
     ln -s ../../../elsewhere tree/lib/away
     tar -cf link.tar tree
     refuses link.tar lib/away
+    rm tree/lib/away
+    mkdir -p outer/deps && cp -r tree outer/deps/thing && ln -s /etc outer/beside
+    tar -cf beside.tar -C outer .
+    refuses beside.tar beside
+    for i in {1..30}; do ln -s "$(printf 'a/../%.0s' {1..190})$((i + 1))" "tree/lib/$i"; done
+    tar -cf maze.tar tree
+    upload 413 maze.tar thing_debian-12_cpu.tar
     tar -cf device.tar -C / dev/null
     refuses device.tar dev/null
     echo "not an archive" >text.txt
     refuses text.txt archive
     is_empty server/blobs server/tmp
+}
+
+test_tarballs_as_people_make_them() {
+    serve
+    make_tree thing-1.0
+    echo terms >LICENSE
+    find LICENSE thing-1.0 | tar -czf thing.tar.gz -T -
+    ok gpudeps publish thing.tar.gz
+    says "such as LICENSE"
+    ok gpudeps fetch thing
+    diff -r "$(printed)" thing-1.0
+    upload 201 thing.tar.gz thing_ubuntu-20.04_cu118.tar.gz
+    is '[.name, .toolkit]' '["thing","11.8"]'
+    upload 400 thing.tar.gz 'thing_debian-12_cpu.tar.gz?file=nccl_debian-12_cpu.tar.gz'
 }
 
 test_ranges_and_etags() {

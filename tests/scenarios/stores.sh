@@ -88,6 +88,28 @@ test_abandoned_staging_expires() {
     sleep 1.1
     ok gpudeps gc
     is_empty server/blobs -type f
+    ok gpudeps publish thing_debian-12_cpu.tar.gz
+    id=$(printed)
+    ok gpudeps yank "$id"
+    admin_answers 200 '/v1/artifacts/thing_debian-12_cpu.tar.gz?staged=1' -T thing_debian-12_cpu.tar.gz
+    sleep 1.1
+    ok gpudeps gc
+    ok gpudeps show "$id" --json
+    is .state yanked
+}
+
+test_withdrawn_releases_do_not_push_out_good_ones() {
+    echo 'retention: {keep_releases: 2}' >server.yaml
+    serve
+    publish_text thing 1
+    first=$(gpudeps release create 2>/dev/null)
+    ok gpudeps release create
+    ok gpudeps release rollback "$first"
+    exits 2 gpudeps release rollback "$first"
+    ok gpudeps release create
+    ok gpudeps gc
+    ok gpudeps release rollback --json
+    is .latest "$first"
 }
 
 test_grace_covers_a_resolve_and_its_download() {

@@ -248,7 +248,8 @@ test_an_imported_release_keeps_its_urls() {
     make_tree build/deps/nccl
     tar -czf nccl_ubuntu-20.04_11.7.0.tar.gz build
     tar --zstd -cf nccl_ubuntu-20.04_11.6.2.tar.zst build
-    ok gpudeps publish nccl_*
+    exits 2 gpudeps publish missing.tar nccl_*
+    says "1 of 3 files were refused"
     dropped=$(head -n 1 out)
     ok gpudeps release create
     first=$(printed)
