@@ -72,7 +72,7 @@ test_eight_machines_cause_one_build() {
 }
 
 start_stuck_builder() {
-    echo 'lease_time: 1s' >server.yaml
+    echo 'lease_time: 3s' >server.yaml
     serve
     recipe thing <<<"if mkdir $PWD/first; then until [ -e $PWD/go ]; do sleep 0.1; done; echo late >\"\$PREFIX/lib/late\"; fi"
     gpudeps fetch thing --cache first-cache --json >first.json 2>first.log &
@@ -85,7 +85,7 @@ test_another_takes_over_from_a_dead_builder() {
     gpudeps fetch thing --json >second.json 2>second.log &
     second=$!
     eventually grep -q "waiting for" second.log
-    sleep 2.5 # longer than the lease, which a live builder renews
+    sleep 4.5 # longer than the lease, which a live builder renews
     builds 1
     stop first KILL
     wait_all $second

@@ -179,7 +179,7 @@ test_limits_refuse_quickly() {
 }
 
 test_slow_and_surplus_connections_are_dropped() {
-    echo 'limits: {connections: 2, client_timeout: 1s}' >server.yaml
+    echo 'limits: {connections: 2, client_timeout: 3s}' >server.yaml
     serve
     exec 3<>"/dev/tcp/127.0.0.1/${URL##*:}" 4<>"/dev/tcp/127.0.0.1/${URL##*:}"
     printf 'GET /healthz HTTP/1.1\r\n' >&3

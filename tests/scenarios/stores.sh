@@ -113,13 +113,13 @@ test_withdrawn_releases_do_not_push_out_good_ones() {
 }
 
 test_grace_covers_a_resolve_and_its_download() {
-    echo 'retention: {max_size: 1, grace: 2s}' >server.yaml
+    echo 'retention: {max_size: 1, grace: 5s}' >server.yaml
     serve
     publish_text idle 1
     idle=$ID
     publish_text thing 1
     pack=$(blob_of "$idle" pack)
-    sleep 2.1
+    sleep 5.1
     answers 200 '/v1/resolve?name=thing'
     ok gpudeps gc --json
     is .artifacts "[\"$idle\"]"

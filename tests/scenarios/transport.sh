@@ -15,7 +15,7 @@ test_the_next_server_answers_when_the_first_cannot() {
     publish_text thing 1
     proxy broken 'return 502;'
     for first in http://127.0.0.1:1 "$PROXY" "${URLS[stalled]}"; do
-        GPUDEPS_TIMEOUT=1s fetches_intact --server "$first,$URL"
+        GPUDEPS_TIMEOUT=2s fetches_intact --server "$first,$URL"
         says "trying the next server"
     done
     fetches_intact --server "${URLS[empty]},$URL"

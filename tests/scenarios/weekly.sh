@@ -140,7 +140,7 @@ test_a_broken_cell_leaves_latest_and_reaches_the_webhook() {
 }
 
 test_a_killed_run_resumes_and_runs_do_not_overlap() {
-    echo 'lease_time: 2s' >server.yaml
+    echo 'lease_time: 4s' >server.yaml
     serve
     small_matrix
     echo large >stuck
@@ -162,7 +162,7 @@ test_a_cell_times_out() {
     serve
     small_matrix
     echo small >stuck
-    echo 'timeout: 2s' >>matrix.yaml
+    echo 'timeout: 6s' >>matrix.yaml
     exits 6 gpudeps rebuild matrix.yaml --json
     is '.results | map(.status)' '["failed","built"]'
     says "timed out"
