@@ -1,10 +1,15 @@
 #include "index/signed.h"
 
+json_t *signed_without_additions(const json_t *answer) {
+    json_t *document = json_copy((json_t *)answer);
+    json_object_del(document, "state");
+    json_object_del(document, "fit");
+    return document;
+}
+
 static void write_signed_text(const json_t *document, const char *kind, Buffer *out) {
-    json_auto_t *covered = json_copy((json_t *)document);
+    json_auto_t *covered = signed_without_additions(document);
     json_object_del(covered, "signature");
-    json_object_del(covered, "state");
-    json_object_del(covered, "fit");
     buffer_printf(out, "gpudeps %s\n", kind);
     json_write(covered, out);
 }

@@ -7,6 +7,8 @@
 
 enum { DOCUMENT_FORMAT = 1 };
 
+/* A copy without `state` and `fit`, as it is stored. */
+json_t *signed_without_additions(const json_t *answer);
 void signed_sign(json_t *document, const char *kind, const SigningKey *key);
 /* Whether the document is intact under the key that it names. Trusting that key is the caller's job. */
 bool signed_verify(const json_t *document, const char *kind, Error *error);

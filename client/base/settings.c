@@ -214,6 +214,10 @@ void settings_release(Settings *settings) {
     yaml_release(&settings->project);
 }
 
+Path settings_cache_path(const Settings *settings, const char *name) {
+    return path_of("%s/v1/%s", settings->cache.text, name);
+}
+
 const char *settings_token_for(const Settings *settings, const char *server) {
     return settings->token.size && strings_contain(&settings->own_servers, server) ? settings->token.data
                                                                                    : NULL;

@@ -23,6 +23,8 @@ extern const Flag settings_flags[];
 
 bool settings_load(Settings *out, const Arguments *arguments, Error *error);
 void settings_release(Settings *settings);
+/* A place in the cache, below the folder of its format. */
+Path settings_cache_path(const Settings *settings, const char *name);
 /* NULL if that server is not to see it. */
 const char *settings_token_for(const Settings *settings, const char *server);
 /* As a variable's name has it: max-dim is MAX_DIM. */

@@ -129,11 +129,9 @@ static bool fail_with_log(const Build *build, Error *error) {
 }
 
 static bool check_same_os(const Build *build, const WorkFolder *work, Error *error) {
-    AUTO_BUFFER release = {0};
     char os[OS_SIZE];
-    if (!file_read(path_of("%s/os", work->path.text).text, 1 << 16, &release, error))
+    if (!toolchain_read_os(work, os, error))
         return false;
-    os_from_release_file(buffer_text(&release), os);
     return text_equal(os, build->key.os) ||
            FAIL(error, ERROR_BUILD, "it ran on %s, and the probe on %s; make the launcher keep to one OS", os,
                 build->key.os);
@@ -175,10 +173,11 @@ bool build_run(Build *build, Package *out, Error *error) {
     AUTO_WORK work = {0};
     AUTO_BUFFER script = {0};
     clean_dead_builds(settings);
-    if (!work_open(&work, settings, error) || !folder_create(cache_folder(settings, "logs").text, error))
+    if (!work_open(&work, settings, error) ||
+        !folder_create(settings_cache_path(settings, "logs").text, error))
         return false;
     Path prefix = path_of("%s/prefix", work.path.text);
-    build->log = path_of("%s/%s-%s-%s.log", cache_folder(settings, "logs").text, build->key.name,
+    build->log = path_of("%s/%s-%s-%s.log", settings_cache_path(settings, "logs").text, build->key.name,
                          clock_tag(clock_now()).text, path_name(work.path.text));
     message("building %s%s%s; the log is %s", key_describe(&build->key).text,
             build->targets.count ? ", for " : "",

@@ -15,7 +15,7 @@ bool package_folder(const Settings *settings, const char *folder, Package *out, 
     AUTO_TREE tree = {0};
     AUTO_STRINGS notes = {0};
     Submission submission;
-    Path scratch = cache_folder(settings, "partial");
+    Path scratch = settings_cache_path(settings, "partial");
     if (!tree_from_folder(&tree, folder, TREE_LIMITS_DEFAULT, error) ||
         !submission_parse(path_name(tree.folder), out->query, &submission, error))
         return false;

@@ -5,9 +5,10 @@
 #include "common/file.h"
 #include "index/key/cuda_table.h"
 
+#define NOTE_OS "cat /etc/os-release >os || cat /usr/lib/os-release >os\n"
+
 /* Tries each compiler in "$@", and keeps the first whose version is the one wanted. */
-static const char probe_script[] =
-    "cat /etc/os-release >os || cat /usr/lib/os-release >os\n"
+static const char probe_script[] = NOTE_OS
     "uname -m >cpu\n"
     "getconf GNU_LIBC_VERSION >glibc || :\n"
     "${CXX:-c++} --version 2>/dev/null | sed -n 1p >cxx\n"
@@ -59,22 +60,29 @@ static bool check_truthful(const Workplace *place, const WorkFolder *work, const
                 text_or(work_read(work, "seen").text, "none"));
 }
 
+bool toolchain_read_os(const WorkFolder *work, char os[OS_SIZE], Error *error) {
+    AUTO_BUFFER release = {0};
+    if (!file_read(path_of("%s/os", work->path.text).text, 1 << 16, &release, error))
+        return false;
+    os_from_release_file(buffer_text(&release), os);
+    return true;
+}
+
 bool toolchain_probe(const Workplace *place, const Host *wanted, Toolchain *out, Error *error) {
     AUTO_WORK work = {0};
     AUTO_BUFFER script = {0};
-    AUTO_BUFFER release = {0};
+    char os[OS_SIZE];
     write_candidates(place, wanted, &script);
     buffer_add(&script, probe_script);
     if (!work_open(&work, place->settings, error))
         return false;
-    if (!workplace_run(place, &work, script.data, NULL, error) ||
-        !file_read(path_of("%s/os", work.path.text).text, 1 << 16, &release, error))
+    if (!workplace_run(place, &work, script.data, NULL, error) || !toolchain_read_os(&work, os, error))
         return FAIL(error, ERROR_BUILD, "cannot probe the build's system: %s", error->message);
     Label banner = work_read(&work, "banner");
     *out = (Toolchain){.backend = wanted->backend,
                        .glibc = version_scan(bytes_after(bytes_of(work_read(&work, "glibc").text), "glibc ")),
                        .compiler = path_of("%s", work_read(&work, "compiler").text)};
-    os_from_release_file(buffer_text(&release), out->os);
+    TEXT_SET(out->os, os);
     if (*out->compiler.text) {
         out->toolkit = toolkit_version_of_banner(wanted->backend, bytes_of(banner.text));
         out->root = path_parent(path_parent(out->compiler.text).text);
@@ -86,7 +94,7 @@ bool toolchain_probe(const Workplace *place, const Host *wanted, Toolchain *out,
 }
 
 void toolchain_write_guard(const Toolchain *toolchain, Buffer *script) {
-    buffer_add(script, "cat /etc/os-release >os || cat /usr/lib/os-release >os\n");
+    buffer_add(script, NOTE_OS);
     if (!*toolchain->compiler.text)
         return;
     buffer_printf(script,

@@ -16,6 +16,8 @@ typedef struct {
 bool toolchain_probe(const Workplace *place, const Host *wanted, Toolchain *out, Error *error);
 /* Shell that stops a job which finds itself on another system than the probe did. */
 void toolchain_write_guard(const Toolchain *toolchain, Buffer *script);
+/* The OS that a probe or a guarded job ran on. */
+bool toolchain_read_os(const WorkFolder *work, char os[OS_SIZE], Error *error);
 /* The GPUs to compile for. `named` narrows the build; `present` can only widen the broad set. */
 bool toolchain_targets(Backend backend, Version toolkit, const GpuList *named, const GpuList *present,
                        GpuList *out, Error *error);

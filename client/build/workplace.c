@@ -6,11 +6,9 @@
 #include "common/process.h"
 #include "common/random.h"
 
-#include <unistd.h>
-
 bool work_open(WorkFolder *work, const Settings *settings, Error *error) {
     Label name = label("build-%s", random_hex(6).text);
-    Path folder = path_of("%s/%s", cache_folder(settings, "builds").text, name.text);
+    Path folder = path_of("%s/%s", settings_cache_path(settings, "builds").text, name.text);
     lock_try(&work->lock, settings, name.text);
     if (!folder_create(folder.text, error))
         return false;
@@ -104,7 +102,7 @@ bool workplace_run(const Workplace *place, const WorkFolder *work, const char *s
         "trap '[ \"$(id -u)\" != 0 ] || chown -hR --reference=\"$WORK\" \"$WORK\" 2>/dev/null || :' EXIT\n"
         "cd \"$WORK\"\n%s\necho yes >\"$WORK/finished\"\n",
         script);
-    unlink(path_of("%s/finished", work->path.text).text);
+
     write_command(place, work, path.text, &command);
     if (place->deadline > 0 && left <= 0)
         return FAIL(error, ERROR_BUILD, "timed out");

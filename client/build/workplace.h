@@ -31,7 +31,8 @@ Label work_read(const WorkFolder *work, const char *name);
 
 /* Adds a line that exports a variable. */
 void script_export(Buffer *script, const char *name, const char *value);
-/* True only if the script ran to its end: a scheduler may report success for a job that it lost. */
+/* Once for each folder. True only if the script ran to its end: a scheduler may report success for a job that
+ * it lost. */
 bool workplace_run(const Workplace *place, const WorkFolder *work, const char *script, const char *log,
                    Error *error);
 /* Calls `visit` with each {name} in a launcher's argument, and adds what it returns. NULL stops it. */

@@ -9,10 +9,6 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-Path cache_folder(const Settings *settings, const char *name) {
-    return path_of("%s/v1/%s", settings->cache.text, name);
-}
-
 Label cache_entry_name(const json_t *manifest, const GpuList *slim) {
     Label variant = label("-slim-%.8s", hex_digest_of(bytes_of(gpus_join(slim, gpu_name, ",").text)).text);
     return label("%s-%s%s", json_text(manifest, "version"), json_text(manifest, "id"),
@@ -20,22 +16,23 @@ Label cache_entry_name(const json_t *manifest, const GpuList *slim) {
 }
 
 Install cache_entry(const Settings *settings, const json_t *manifest, const GpuList *slim) {
-    return install_in_entry(path_of("%s/%s/%s", cache_folder(settings, "packages").text,
+    return install_in_entry(path_of("%s/%s/%s", settings_cache_path(settings, "packages").text,
                                     json_text(manifest, "name"), cache_entry_name(manifest, slim).text)
                                 .text);
 }
 
 void cache_list(const Settings *settings, const char *pattern, Strings *out) {
-    path_glob(cache_folder(settings, "packages").text, pattern, out);
+    path_glob(settings_cache_path(settings, "packages").text, pattern, out);
 }
 
 void cache_mark_used(const Install *install) {
-    (void)utimensat(AT_FDCWD, path_of("%s/table", install->meta.text).text, NULL, 0);
+    (void)utimensat(AT_FDCWD, install_table_path(install).text, NULL, 0);
 }
 
 int64_t cache_last_use(const char *entry) {
+    Install install = install_in_entry(entry);
     struct stat status;
-    return stat(path_of("%s/table", entry).text, &status)
+    return stat(install_table_path(&install).text, &status)
                ? 0
                : status.st_mtim.tv_sec * 1000 + status.st_mtim.tv_nsec / 1000000;
 }
@@ -112,13 +109,13 @@ json_t *cache_choose(const Settings *settings, const CacheQuery *query, Error *e
 }
 
 static Path release_path(const Settings *settings, const char *tag) {
-    return path_of("%s/%s.json", cache_folder(settings, "releases").text, tag);
+    return path_of("%s/%s.json", settings_cache_path(settings, "releases").text, tag);
 }
 
 void cache_keep_release(const Settings *settings, const json_t *release, bool is_latest) {
     Error ignored;
     if (!release_tag_is_valid(json_text(release, "tag")) ||
-        !folder_create(cache_folder(settings, "releases").text, &ignored))
+        !folder_create(settings_cache_path(settings, "releases").text, &ignored))
         return;
     (void)json_write_file(release_path(settings, json_text(release, "tag")).text, release, &ignored);
     if (is_latest)

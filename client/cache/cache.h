@@ -4,7 +4,6 @@
 #include "client/cache/install.h"
 #include "index/fit/request.h"
 
-Path cache_folder(const Settings *settings, const char *name);
 /* The name of an entry, which is also that of its lock and of its unfinished folder. */
 Label cache_entry_name(const json_t *manifest, const GpuList *slim);
 Install cache_entry(const Settings *settings, const json_t *manifest, const GpuList *slim);

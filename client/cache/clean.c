@@ -93,7 +93,7 @@ static uint64_t choose_what_stays(Entries *entries, CleanRules rules) {
 static bool remove_entry(const Settings *settings, const char *path) {
     AUTO_LOCK lock = {0};
     Error ignored;
-    Path trash = path_of("%s/trash-%s", cache_folder(settings, "partial").text, random_hex(8).text);
+    Path trash = path_of("%s/trash-%s", settings_cache_path(settings, "partial").text, random_hex(8).text);
     lock_try(&lock, settings, path_name(path));
     if (lock.busy || !folder_create(path_parent(trash.text).text, &ignored) || rename(path, trash.text))
         return false;
@@ -104,7 +104,7 @@ static bool remove_entry(const Settings *settings, const char *path) {
 /* What no lock covers must have been idle for a day, since its owner may be working without locks. */
 static void remove_debris(const Settings *settings, const char *folder, uint64_t idle_seconds) {
     AUTO_STRINGS paths = {0};
-    path_glob(cache_folder(settings, folder).text, "*", &paths);
+    path_glob(settings_cache_path(settings, folder).text, "*", &paths);
     EACH (path, paths) {
         AUTO_LOCK lock = {0};
         uint64_t idle = (uint64_t)(clock_now() - path_modified(*path));
@@ -119,7 +119,7 @@ void clean_dead_builds(const Settings *settings) {
 }
 
 json_t *clean_cache(const Settings *settings, CleanRules rules) {
-    Path packages = path_real(cache_folder(settings, "packages").text);
+    Path packages = path_real(settings_cache_path(settings, "packages").text);
     json_auto_t *used = entries_in_use(text_or(packages.text, "/nonexistent"));
     json_t *report = json_pack("{s[]s[]si}", "removed", "in_use", "freed_bytes", 0);
     AUTO_STRINGS paths = {0};

@@ -12,15 +12,12 @@ static bool copy_files(const Install *from, const Install *to, const Tree *tree,
     EACH (entry, *tree) {
         if (entry->kind != TAR_FILE)
             continue;
-        Path source = entry->relocatable ? install_original_path(from, tree, entry)
-                                         : path_of("%s/%s", from->prefix.text, entry->path);
-        Path target = entry->relocatable ? install_original_path(to, tree, entry)
-                                         : path_of("%s/%s", to->prefix.text, entry->path);
+        Path source = install_original_path(from, tree, entry),
+             target = install_original_path(to, tree, entry);
         if (!file_copy(source.text, target.text, entry->executable ? 0777 : 0666, error))
             return false;
     }
-    return file_copy(path_of("%s/table", from->meta.text).text, path_of("%s/table", to->meta.text).text, 0666,
-                     error);
+    return file_copy(install_table_path(from).text, install_table_path(to).text, 0666, error);
 }
 
 static bool copy_dependencies(const Install *from, const char *folder, const char *home, Error *error) {
@@ -68,7 +65,7 @@ static bool check_replaceable(const Settings *settings, const Install *there, bo
             error, ERROR_INVALID,
             "--dest %s must be a folder of its own, with neither the working folder nor the cache in it",
             folder);
-    if (!path_exists(path_of("%s/table", there->meta.text).text))
+    if (!path_exists(install_table_path(there).text))
         return folder_list(folder, &others, error) &&
                (!others.count || FAIL(error, ERROR_INVALID,
                                       "--dest %s holds other files, such as %s; name a new or empty folder",

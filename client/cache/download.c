@@ -90,7 +90,6 @@ struct Download {
     Worker workers[MOST_WORKERS];
     Progress progress;
     atomic_bool range_ignored;
-    bool in_one_stream;
 };
 
 static void release_download(Download *download) {
@@ -114,7 +113,7 @@ static bool check_start(Worker *worker, Error *error) {
     if (worker->response.status == 206)
         return worker->response.range_start == download->frames->items[worker->next].offset ||
                FAIL(error, ERROR_CORRUPT, "the server sent another range than the one asked for");
-    if (!download->in_one_stream && download->spans.count > 1) {
+    if (download->spans.count > 1) {
         download->range_ignored = true;
         return FAIL(error, ERROR_FAILED, "the server ignores Range");
     }
@@ -167,8 +166,7 @@ static bool attempt_span(Remote *remote, void *context, Error *error) {
         Call call = {worker->download->path.text,
                      .http = {.range = range.text, .sink = take_piece, .context = worker}};
         bool whole = remote_send(remote, &call, &worker->response, error);
-        if (worker->response.status == 416 ||
-            (whole && first_missing(worker) < worker->span.end && first_missing(worker) == from))
+        if (worker->response.status == 416 || (whole && first_missing(worker) == from))
             return FAIL(error, ERROR_CORRUPT, "the pack is shorter than its manifest says");
         if (!whole && (error->kind != ERROR_UNAVAILABLE || first_missing(worker) == from))
             return false;
@@ -225,7 +223,7 @@ bool download_frames(Remote *remote, const json_t *manifest, Unpacking *unpackin
         total);
     bool complete = parallel_for(download.spans.count, workers, fetch_span, &download, error);
     if (download.range_ignored) {
-        download.in_one_stream = true;
+        download.spans.count = 1;
         download.spans.items[0] = (Span){0, download.frames->count};
         download.progress.total = manifest_blob(manifest, "pack").size;
         complete = fetch_span(0, 0, &download, error);

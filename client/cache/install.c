@@ -22,6 +22,10 @@ static Path record_path(const Install *install) {
     return path_of("%s/record.json", install->meta.text);
 }
 
+Path install_table_path(const Install *install) {
+    return path_of("%s/table", install->meta.text);
+}
+
 bool install_load(Install *install, Error *error) {
     install_release(install);
     if (!path_is_folder(install->prefix.text) || !path_exists(record_path(install).text))
@@ -78,7 +82,7 @@ GpuList install_slim_gpus(const Install *install) {
     return gpus;
 }
 
-bool install_decode_table(const json_t *manifest, Bytes encoded, PackTable *out, Error *error) {
+static bool decode_table(const json_t *manifest, Bytes encoded, PackTable *out, Error *error) {
     if (!text_equal(hex_digest_of(encoded).text, manifest_blob(manifest, "table").sha256.text))
         return FAIL(error, ERROR_CORRUPT, "the frame table does not have the hash that the manifest gives");
     if (!table_decode(encoded, out, error))
@@ -91,13 +95,14 @@ bool install_decode_table(const json_t *manifest, Bytes encoded, PackTable *out,
 
 bool install_read_table(const Install *install, PackTable *out, Error *error) {
     AUTO_MAPPING encoded = {0};
-    return (mapping_open(&encoded, path_of("%s/table", install->meta.text).text, error) ||
+    return (mapping_open(&encoded, install_table_path(install).text, error) ||
             FAIL(error, ERROR_CORRUPT, "%s", error->message)) &&
-           install_decode_table(install_manifest(install), encoded.bytes, out, error);
+           decode_table(install_manifest(install), encoded.bytes, out, error);
 }
 
 Path install_original_path(const Install *install, const Tree *tree, const TreeEntry *entry) {
-    return path_of("%s/original-%td", install->meta.text, entry - tree->items);
+    return entry->relocatable ? path_of("%s/original-%td", install->meta.text, entry - tree->items)
+                              : path_of("%s/%s", install->prefix.text, entry->path);
 }
 
 bool install_relocated_text(const Install *install, const Tree *tree, const TreeEntry *entry,

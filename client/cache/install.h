@@ -31,10 +31,11 @@ json_t *install_manifest(const Install *install);
 bool install_is_local(const Install *install);
 GpuList install_slim_gpus(const Install *install);
 
-/* Checks a table against the manifest that names it. */
-bool install_decode_table(const json_t *manifest, Bytes encoded, PackTable *out, Error *error);
+Path install_table_path(const Install *install);
+/* Checks the table against the manifest that names it. */
 bool install_read_table(const Install *install, PackTable *out, Error *error);
 
+/* Where a file lies as it was packed: in the prefix, or beside it if it is relocated. */
 Path install_original_path(const Install *install, const Tree *tree, const TreeEntry *entry);
 /* The text that a relocatable file has when the prefix is at `home`. */
 bool install_relocated_text(const Install *install, const Tree *tree, const TreeEntry *entry,

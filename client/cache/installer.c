@@ -18,15 +18,8 @@ void installed_release(Installed *installed) {
     install_release(&installed->install);
 }
 
-static json_t *manifest_to_keep(const json_t *manifest) {
-    json_t *copy = json_copy((json_t *)manifest);
-    json_object_del(copy, "state");
-    json_object_del(copy, "fit");
-    return copy;
-}
-
 static void record_manifest(json_t *record, const json_t *manifest) {
-    json_object_set_new(record, "manifest", manifest_to_keep(manifest));
+    json_object_set_new(record, "manifest", signed_without_additions(manifest));
     json_object_set_new(record, "local", json_boolean(!*signed_key(manifest)));
 }
 
@@ -62,7 +55,7 @@ static bool reuse(const Order *order, Install *install) {
 
 static bool get_table(Remote *remote, const Order *order, const Install *staging, Installed *out,
                       Error *error) {
-    Path path = path_of("%s/table", staging->meta.text);
+    Path path = install_table_path(staging);
     BlobRef blob = manifest_blob(order->manifest, "table");
     if (order->table.size)
         return file_replace(path.text, order->table, 0666, error);
@@ -96,8 +89,8 @@ static bool link_dependencies(const Settings *settings, const Order *order, cons
     const char *name;
     json_t *prefix;
     json_object_foreach ((json_t *)order->dependencies, name, prefix) {
-        Path link = path_of("../../../../%s",
-                            path_within(json_as_text(prefix), cache_folder(settings, "packages").text));
+        Path link = path_of("../../../../%s", path_within(json_as_text(prefix),
+                                                          settings_cache_path(settings, "packages").text));
         if (!folder_create(folder.text, error))
             return false;
         if (symlink(link.text, path_of("%s/%s", folder.text, name).text) && errno != EEXIST)
@@ -183,7 +176,7 @@ bool installer_run(Remote *remote, const Order *order, Installed *out, Error *er
     if (!order->force && reuse(order, &out->install))
         return true;
     AUTO_INSTALL staging =
-        install_in_entry(path_of("%s/%s%s", cache_folder(settings, "partial").text, name.text,
+        install_in_entry(path_of("%s/%s%s", settings_cache_path(settings, "partial").text, name.text,
                                  lock.held ? "" : label("-%s", random_hex(4).text).text)
                              .text);
     out->is_new =

@@ -61,7 +61,7 @@ static void sign_as_holder(const Lock *lock) {
 void lock_try(Lock *lock, const Settings *settings, const char *name) {
     struct stat opened, named;
     Error ignored;
-    *lock = (Lock){.path = path_of("%s/v1/locks/%s", settings->cache.text, name)};
+    *lock = (Lock){.path = path_of("%s/%s", settings_cache_path(settings, "locks").text, name)};
     (void)folder_create(path_parent(lock->path.text).text, &ignored);
     lock->descriptor = open(lock->path.text, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     int result = lock->descriptor < 0 ? errno : flock_with_deadline(lock->descriptor);

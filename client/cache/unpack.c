@@ -12,8 +12,7 @@ static const Tree *tree_of(const Unpacking *unpacking) {
 }
 
 static Path path_of_file(const Unpacking *unpacking, const TreeEntry *file) {
-    return file->relocatable ? install_original_path(unpacking->install, tree_of(unpacking), file)
-                             : path_of("%s/%s", unpacking->install->prefix.text, file->path);
+    return install_original_path(unpacking->install, tree_of(unpacking), file);
 }
 
 static Path journal_path(const Unpacking *unpacking) {

@@ -52,7 +52,7 @@ json_t *asking_facts(const Settings *settings, const char *path, Error *error) {
     AUTO_TREE tree = {0};
     AUTO_FACTS facts = {0};
     AUTO_STRINGS notes = {0};
-    Path scratch = cache_folder(settings, "partial");
+    Path scratch = settings_cache_path(settings, "partial");
     /* Only a tarball needs the folder, and then says so itself. */
     (void)folder_create(scratch.text, error);
     if (!tree_from_path(&tree, path, scratch.text, error))

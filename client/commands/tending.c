@@ -25,7 +25,7 @@ static bool verify_prefix(const Context *context, const char *prefix, json_t *re
     AUTO_STRINGS faults = {0};
     if (verify_open(prefix, &install, error))
         verify_install(&context->settings, &install, &faults);
-    else if (error->kind == ERROR_MISSING && !path_exists(path_of("%s/table", install.meta.text).text))
+    else if (error->kind == ERROR_MISSING && !path_exists(install_table_path(&install).text))
         return FAIL(error, ERROR_INVALID, "%s", error->message);
     else
         strings_add(&faults, error->message);

@@ -128,7 +128,7 @@ static bool install_all(Remote *remote, const Tree *bundle, const json_t *index,
 json_t *bundle_import(Remote *remote, const char *path, Error *error) {
     AUTO_TREE bundle = {0};
     AUTO_CONTENTS text = {0};
-    Path scratch = cache_folder(remote->settings, "partial");
+    Path scratch = settings_cache_path(remote->settings, "partial");
     bool opened = folder_create(scratch.text, error) && tree_from_path(&bundle, path, scratch.text, error) &&
                   read_member(&bundle, INDEX_FILE, &text, error);
     json_auto_t *index = opened ? json_parse(text.bytes, error) : NULL;

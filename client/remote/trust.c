@@ -30,8 +30,8 @@ static bool is_successor(Remote *remote, const char *from, const char *to) {
 
 static bool check_remembered(Remote *remote, const char *key, Error *error) {
     const char *server = remote_server(remote);
-    Path path =
-        path_of("%s/v1/keys/%.32s", remote->settings->cache.text, hex_digest_of(bytes_of(server)).text);
+    Path path = path_of("%s/%.32s", settings_cache_path(remote->settings, "keys").text,
+                        hex_digest_of(bytes_of(server)).text);
     AUTO_BUFFER known = {0};
     if (file_read(path.text, 4096, &known, error) && known.size)
         known.data[strcspn(known.data, " \n")] = '\0';

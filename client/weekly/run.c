@@ -25,7 +25,7 @@ Label run_path(const Run *run, const char *part, const Job *job) {
 
 /* Having the cache's lock shows that its last run is dead, so that run's lease can be taken up at once. */
 static Label inherited_holder(const Run *run) {
-    Path path = cache_folder(run->remote->settings, "weekly-holder");
+    Path path = settings_cache_path(run->remote->settings, "weekly-holder");
     AUTO_BUFFER holder = {0};
     Error ignored;
     if (run->lock.held && !path_exists(path.text))

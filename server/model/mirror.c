@@ -96,18 +96,11 @@ typedef struct {
     const json_t *answer;
 } Lesson;
 
-static json_t *without_additions(const json_t *answer) {
-    json_t *document = json_copy((json_t *)answer);
-    json_object_del(document, "state");
-    json_object_del(document, "fit");
-    return document;
-}
-
 static bool plan_manifest(const Catalog *catalog, void *context, json_t *changes, Error *error) {
     const Lesson *lesson = context;
     const char *id = json_text(lesson->answer, "id"), *state = "yanked";
     json_auto_t *known = catalog_get(catalog, "manifest/", id);
-    json_auto_t *manifest = without_additions(lesson->answer);
+    json_auto_t *manifest = signed_without_additions(lesson->answer);
     if (text_equal(json_text(lesson->answer, "state"), "published"))
         state =
             has_blob(lesson->mirror, manifest_blob(manifest, "pack").sha256.text) ? "published" : "remote";
@@ -127,7 +120,7 @@ static bool plan_release(const Catalog *catalog, void *context, json_t *changes,
     const Lesson *lesson = context;
     const json_t *state = json_object_get(lesson->answer, "state");
     const char *tag = json_text(lesson->answer, "tag");
-    json_auto_t *release = without_additions(lesson->answer);
+    json_auto_t *release = signed_without_additions(lesson->answer);
     json_auto_t *known = catalog_get(catalog, "release/", tag);
     json_auto_t *latest = catalog_get(catalog, "latest", "");
     json_auto_t *stored = releases_wrap(release);
